@@ -1,0 +1,1 @@
+"""Analyse fault trees exactly, with binary decision diagrams."""

@@ -1,0 +1,1 @@
+"""The Hydra application that reproduces both papers."""

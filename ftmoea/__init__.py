@@ -1,0 +1,1 @@
+"""Learn fault trees from failure data."""

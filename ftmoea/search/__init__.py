@@ -1,0 +1,1 @@
+"""Searches for a small tree that explains a failure table."""

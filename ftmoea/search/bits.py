@@ -1,0 +1,51 @@
+"""What every kernel is made of: the decorator, bit counts and random streams."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numpy as np
+from numba import njit, types
+from numba.extending import intrinsic
+from numpy.typing import NDArray
+
+F = TypeVar("F", bound=Callable[..., Any])
+Ints = NDArray[np.int64]
+Floats = NDArray[np.float64]
+Stream = NDArray[np.uint64]  # one word of SplitMix64 state
+
+NONE = np.uint64(0)
+ALL = ~NONE
+
+
+def kernel(function: F) -> F:
+    """Compile `function` once, keep it on disk, and let threads run it side by side."""
+    return cast(F, njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+@intrinsic
+def _ctpop(context: Any, word: Any) -> Any:
+    return types.int64(types.uint64), lambda _, builder, __, args: builder.ctpop(args[0])
+
+
+popcount = cast(Callable[[Any], int], _ctpop)  # the set bits of a word, inside kernels only
+
+
+@kernel
+def mix(word: np.uint64) -> np.uint64:
+    """SplitMix64's scrambler, which also serves as a hash."""
+    word = (word ^ (word >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    word = (word ^ (word >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return word ^ (word >> np.uint64(31))
+
+
+@kernel
+def uniform(stream: Stream) -> float:
+    """The stream's next number in [0, 1)."""
+    stream[0] += np.uint64(0x9E3779B97F4A7C15)
+    return float(mix(stream[0]) >> np.uint64(11)) * 2.0**-53
+
+
+@kernel
+def below(stream: Stream, bound: int) -> int:
+    """The stream's next integer in [0, bound)."""
+    return int(uniform(stream) * bound)
