@@ -1,0 +1,75 @@
+"""Failure tables made from a known tree."""
+
+import re
+from collections.abc import Iterable
+from itertools import count, islice
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ftmoea.data.evaluate import evaluate
+from ftmoea.data.packing import Words, pack, transpose, unpack
+from ftmoea.data.table import FailureTable
+from ftmoea.errors import InputError
+from ftmoea.tree import FaultTree
+
+DEFAULT_PROBABILITY = 0.5
+DECOY_PROBABILITY = 0.3
+MAX_COMPLETE_EVENTS = 24
+
+
+def simulate(
+    tree: FaultTree, rows: int, *, noise: float = 0, decoys: int = 0, seed: int = 0
+) -> FailureTable:
+    """A table of `rows` independent observations, as `draw` makes them."""
+    return FailureTable.from_columns(*draw(tree, rows, noise=noise, decoys=decoys, seed=seed))
+
+
+def draw(
+    tree: FaultTree, rows: int, *, noise: float = 0, decoys: int = 0, seed: int = 0
+) -> tuple[list[str], Words, NDArray[np.bool_]]:
+    """Event names, their packed columns and the top event, for `rows` observations.
+
+    The top event is flipped at the rate `noise`. Decoys are events that play no part. One seed
+    gives the tree's events the same columns for any noise and any number of decoys.
+    """
+    if tree.rates:
+        raise InputError("the tree has failure rates: give a mission time, in hours")
+    rng = np.random.default_rng(seed)
+    chances = {e: tree.probabilities.get(e, DEFAULT_PROBABILITY) for e in natural(tree.events)}
+    free = (name for number in count(1) if (name := f"decoy{number}") not in chances)
+    chances |= dict.fromkeys(islice(free, decoys), DECOY_PROBABILITY)
+    columns = np.array([pack(_occurs(chance, rows, rng)) for chance in chances.values()])
+    top = evaluate(tree, dict(zip(chances, columns, strict=True)), rows)[tree.top]
+    return list(chances), columns, unpack(top, rows) ^ _occurs(noise, rows, rng)
+
+
+def complete_table(tree: FaultTree, observations: int = 250_000, seed: int = 0) -> FailureTable:
+    """Every row at least once, and the other observations spread as by events with p = 0.5."""
+    events = natural(tree.events)
+    if len(events) > MAX_COMPLETE_EVENTS:
+        raise InputError(
+            f"a complete table can have {MAX_COMPLETE_EVENTS} events, and this tree has "
+            f"{len(events)}: simulate a number of rows instead"
+        )
+    rows = 2 ** len(events)
+    columns = transpose(np.arange(rows, dtype=np.uint64)[:, None])[: len(events)]
+    top = evaluate(tree, dict(zip(events, columns, strict=True)), rows)[tree.top]
+    spare = max(observations - rows, 0)
+    counts = 1 + np.random.default_rng(seed).multinomial(spare, np.full(rows, 1 / rows))
+    return FailureTable(tuple(events), columns, top, counts, np.zeros(rows, np.int64))
+
+
+def natural(names: Iterable[str]) -> list[str]:
+    """The names sorted as people sort them: BE2 before BE10."""
+    return sorted(names, key=lambda name: (re.sub(r"\d+", lambda n: n[0].zfill(20), name), name))
+
+
+def _occurs(chance: float, rows: int, rng: np.random.Generator) -> NDArray[np.bool_]:
+    """Bernoulli draws. A random byte settles 255 in 256 of them, at a fraction of a float's cost."""
+    level, remainder = divmod(256 * chance, 1)
+    draws = rng.bit_generator.random_raw(-(-rows // 8)).view(np.uint8)[:rows]
+    occurs = draws < int(level)
+    ties = np.flatnonzero(draws == int(level))
+    occurs[ties] = rng.random(len(ties)) < remainder
+    return occurs
