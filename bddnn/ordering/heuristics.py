@@ -1,0 +1,126 @@
+"""Static orderings: each reads a tree's structure and lists its events, first variable first.
+
+All visit a shared gate once, and an event takes the place of its first occurrence.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+
+from ftmoea.tree import FaultTree
+
+Order = tuple[str, ...]
+
+FORCE_ROUNDS = 20
+
+
+def occurrences(tree: FaultTree) -> Counter[str]:
+    """How many times each event or gate is listed as an input. A shared gate lists its own once."""
+    return Counter(child for gate in tree.gates.values() for child in gate.inputs)
+
+
+def levels(tree: FaultTree) -> Iterator[list[str]]:
+    """The events and gates of each level, from the top and the left, each where it is first met."""
+    level, seen = [tree.top], {tree.top}
+    while level:
+        yield level
+        below = (child for name in level if name in tree.gates for child in tree.gates[name].inputs)
+        level = [name for name in dict.fromkeys(below) if name not in seen]
+        seen.update(level)
+
+
+def has_only_events(tree: FaultTree, gate: str) -> bool:
+    return not any(child in tree.gates for child in tree.gates[gate].inputs)
+
+
+def top_down(tree: FaultTree, *, repeated: bool = False) -> Order:
+    """Level by level. With `repeated`, a level's most frequent events come first."""
+    counts = occurrences(tree) if repeated else Counter()
+    ranked = (sorted(level, key=lambda name: -counts[name]) for level in levels(tree))
+    return tuple(name for level in ranked for name in level if name not in tree.gates)
+
+
+def depth_first(tree: FaultTree, *, repeated: bool = False, priority: bool = False) -> Order:
+    """A gate's own events, then each child gate in full.
+
+    With `repeated`, its most frequent events come first; with `priority`, child gates that have
+    only events come before the other gates.
+    """
+    counts = occurrences(tree) if repeated else Counter()
+    rank = {event: -counts[event] for event in tree.events}
+    rank |= {gate: 1 if priority and has_only_events(tree, gate) else 2 for gate in tree.gates}
+    return _descend(tree, rank)
+
+
+def weighted_depth_first(tree: FaultTree) -> Order:
+    """Depth-first, taking first the input with the most leaves below it."""
+    leaves = dict.fromkeys(tree.events, 1.0)
+    for name, gate in tree.gates.items():
+        leaves[name] = sum(leaves[child] for child in gate.inputs)
+    return _descend(tree, {name: -count for name, count in leaves.items()})
+
+
+def force(tree: FaultTree) -> Order:
+    """FORCE (Aloul, Markov and Sakallah, 2003), from the depth-first order.
+
+    A gate and its inputs form a net. Each round moves every event and gate to the mean centre of
+    its nets, and the placement whose nets span least is kept.
+    """
+    if not tree.gates:
+        return tree.events
+    names = list(
+        _preorder(tree, {name: name in tree.gates for name in (*tree.events, *tree.gates)})
+    )
+    index = {name: place for place, name in enumerate(names)}
+    nets = [[index[n] for n in (name, *gate.inputs)] for name, gate in tree.gates.items()]
+    nets_of: list[list[int]] = [[] for _ in names]
+    for number, net in enumerate(nets):
+        for member in net:
+            nets_of[member].append(number)
+
+    line = list(range(len(names)))
+    best, least = line, float("inf")
+    for _ in range(FORCE_ROUNDS):
+        place = sorted(range(len(names)), key=line.__getitem__)
+        placed = [[place[member] for member in net] for net in nets]
+        span = sum(map(max, placed)) - sum(map(min, placed))
+        if span < least:
+            best, least = line, span
+        centres = [sum(net) / len(net) for net in placed]
+        pull = [sum(map(centres.__getitem__, own)) / len(own) for own in nets_of]
+        line = sorted(line, key=pull.__getitem__)
+    return _events_among(tree, [names[member] for member in best])
+
+
+def _descend(tree: FaultTree, rank: Mapping[str, float]) -> Order:
+    return _events_among(tree, list(_preorder(tree, rank)))
+
+
+def _preorder(tree: FaultTree, rank: Mapping[str, float]) -> Iterator[str]:
+    """Each name once, depth-first, with a gate's inputs by rising rank and ties left in place."""
+    seen: set[str] = set()
+    todo = [tree.top]
+    while todo:
+        name = todo.pop()
+        if name not in seen:
+            seen.add(name)
+            yield name
+            if name in tree.gates:
+                todo += reversed(sorted(tree.gates[name].inputs, key=rank.__getitem__))
+
+
+def _events_among(tree: FaultTree, names: Sequence[str]) -> Order:
+    return tuple(name for name in names if name not in tree.gates)
+
+
+ORDERINGS: dict[str, Callable[[FaultTree], Order]] = {
+    "top-down": top_down,
+    "depth-first": depth_first,
+    "priority-depth-first": partial(depth_first, priority=True),
+    "top-down-repeated": partial(top_down, repeated=True),
+    "depth-first-repeated": partial(depth_first, repeated=True),
+    "priority-depth-first-repeated": partial(depth_first, repeated=True, priority=True),
+    "weighted-depth-first": weighted_depth_first,
+    "force": force,
+}
+BARTLETT = tuple(ORDERINGS)[:6]  # the paper's schemes 1 to 6

@@ -1,0 +1,1 @@
+"""Choosing an ordering for a tree: characteristics, network and Jacobian (Bartlett)."""
