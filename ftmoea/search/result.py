@@ -26,3 +26,14 @@ class Result(Candidate):
     seconds: float  # the search alone, without reading, imports or compilation
     cut_short: bool = False  # by the time limit or Ctrl-C
     notes: tuple[str, ...] = ()  # what the user should know about the fit, as sentences
+
+
+@dataclass(frozen=True)
+class Progress:
+    """What a callback is told after each generation."""
+
+    generation: int
+    size: int  # of the best tree so far
+    errors: int  # the observations that it gets wrong
+    fraction: float  # how near the closest stopping rule is, from 0 to 1; it may fall again
+    seconds: float

@@ -1,0 +1,6 @@
+"""FT-MOEA and FT-MOEA-CM: one algorithm under two sets of objectives (Rusnac, 2023)."""
+
+from ftmoea.search.moea.history import Evolution, Generation
+from ftmoea.search.moea.settings import FT_MOEA, FT_MOEA_CM, METHODS, Settings
+
+__all__ = ["FT_MOEA", "FT_MOEA_CM", "METHODS", "Evolution", "Generation", "Settings"]

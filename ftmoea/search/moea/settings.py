@@ -1,0 +1,49 @@
+"""What a run of the paper's algorithm can be told."""
+
+from dataclasses import dataclass
+
+from ftmoea.errors import InputError
+
+FT_MOEA = ("phi_c", "phi_d", "phi_s")
+FT_MOEA_CM = ("spec", "sens", "prec", "npv", "acc", "phi_s")
+METHODS = {"ft-moea": FT_MOEA, "ft-moea-cm": FT_MOEA_CM}
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The defaults are FT-MOEA-CM at the paper's parameters (Section 4.2)."""
+
+    objectives: tuple[str, ...] = FT_MOEA_CM
+    """Names from `objectives.OBJECTIVES`, in any combination. Each is minimised."""
+    population_size: int = 400
+    """ps: the trees that survive a generation."""
+    max_generations: int = 100
+    """mg: stop after this many generations."""
+    unchanged_generations: int = 20
+    """ug: stop when the best tree has stayed the same for this many."""
+    seed: int = 0
+
+    # Where the authors' program differs from their paper. True is the program, False the text.
+    extra_operators: bool = True
+    """Also add a leaf for any event, even one in use, and delete a leaf."""
+    delete_keeps_children: bool = True
+    """A deleted gate hands its inputs to its parent. The paper deletes them too."""
+    push_back_ties: bool = True
+    """Trees with equal objectives go to successive fronts. Plain NSGA-II ranks them alike."""
+
+    # The paper's future work (Sections 5.3 and 7).
+    duplicate_filter: bool = True
+    """Drop trees that differ only in the order of inputs. Identical ones are always dropped."""
+    cache: bool = True
+    """Evaluate no tree twice. This changes the time of a run, and nothing else."""
+
+    time_limit: float | None = None
+    """Seconds after which the best tree so far is returned."""
+    jobs: int | None = 1
+    """The most threads to use, or None for every usable core. The result is the same for any."""
+
+    def __post_init__(self) -> None:
+        vars(self).update(objectives=tuple(self.objectives))
+        for name in ("population_size", "max_generations", "unchanged_generations"):
+            if getattr(self, name) < 1:
+                raise InputError(f"{name} must be 1 or more, not {getattr(self, name)}")
