@@ -106,7 +106,7 @@ def _preorder(tree: FaultTree, rank: Mapping[str, float]) -> Iterator[str]:
             seen.add(name)
             yield name
             if name in tree.gates:
-                todo += reversed(sorted(tree.gates[name].inputs, key=rank.__getitem__))
+                todo += sorted(tree.gates[name].inputs, key=rank.__getitem__)[::-1]
 
 
 def _events_among(tree: FaultTree, names: Sequence[str]) -> Order:

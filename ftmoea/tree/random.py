@@ -102,16 +102,17 @@ def _cuts(start: int, stop: int, shape: Shape, random: Random) -> list[int]:
 
 
 def _share_subtrees(tree: FaultTree, shape: Shape, random: Random) -> dict[str, Gate]:
-    """Gates take further inputs from those before them in bottom-up order, so no cycle forms."""
+    """Gates take further inputs from the branches to their left, so no cycle forms."""
     gates = dict(tree.gates)
     names = list(gates)
+    first: dict[str, int] = {}  # where a gate's own subtree starts in `names`
     for place, (name, gate) in enumerate(tree.gates.items()):
-        if place and random.random() < shape.shared:
-            other = names[_nearby(place, place, shape.locality, random)]
-            if other not in gate.inputs:
-                inputs = list(gate.inputs)
-                inputs.insert(random.randint(0, len(inputs)), other)
-                gates[name] = replace(gate, inputs=tuple(inputs))
+        left = first[name] = min(first.get(child, place) for child in gate.inputs)
+        if left and random.random() < shape.shared:
+            inputs = list(gate.inputs)
+            other = names[_nearby(left, left, shape.locality, random)]
+            inputs.insert(random.randint(0, len(inputs)), other)
+            gates[name] = replace(gate, inputs=tuple(inputs))
     return gates
 
 
