@@ -1,0 +1,1 @@
+"""Binary decision diagrams of fault trees: building, probability, cut sets and importance."""

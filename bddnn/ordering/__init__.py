@@ -1,0 +1,1 @@
+"""Variable orders: the static heuristics, and the search for better ones."""
