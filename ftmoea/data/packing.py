@@ -43,3 +43,11 @@ def _transpose_squares(lines: Words) -> Words:
         lower ^= difference
         upper ^= difference << np.uint64(side)
     return squares
+
+
+def weighted_sums(words: Words, weights: NDArray[np.int64]) -> NDArray[np.int64]:
+    """For each line of `words`, the sum of the weights of its set bits."""
+    sums = np.zeros(words.shape[:-1], np.int64)
+    for bit in range(int(weights.max(initial=0)).bit_length()):
+        sums += np.bitwise_count(words & pack(weights >> bit & 1)).sum(-1, np.int64) << bit
+    return sums

@@ -1,13 +1,12 @@
 """Failure tables made from a known tree."""
 
-import re
-from collections.abc import Iterable
 from itertools import count, islice
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ftmoea.data.evaluate import evaluate
+from ftmoea.data.names import natural
 from ftmoea.data.packing import Words, pack, transpose, unpack
 from ftmoea.data.table import FailureTable
 from ftmoea.errors import InputError
@@ -60,13 +59,8 @@ def complete_table(tree: FaultTree, observations: int = 250_000, seed: int = 0) 
     return FailureTable(tuple(events), columns, top, counts, np.zeros(rows, np.int64))
 
 
-def natural(names: Iterable[str]) -> list[str]:
-    """The names sorted as people sort them: BE2 before BE10."""
-    return sorted(names, key=lambda name: (re.sub(r"\d+", lambda n: n[0].zfill(20), name), name))
-
-
 def _occurs(chance: float, rows: int, rng: np.random.Generator) -> NDArray[np.bool_]:
-    """Bernoulli draws. A random byte settles 255 in 256 of them, at a fraction of a float's cost."""
+    """Bernoulli draws. A random byte, which costs less than a float, settles 255 in 256."""
     level, remainder = divmod(256 * chance, 1)
     draws = rng.bit_generator.random_raw(-(-rows // 8)).view(np.uint8)[:rows]
     occurs = draws < int(level)

@@ -32,9 +32,19 @@ class FailureTable:
         """Merge equal rows. `columns` is packed; `top` and `counts` have one value a row."""
         failed = np.asarray(top, dtype=bool)
         weights = np.ones(len(failed), np.int64) if counts is None else np.asarray(counts, np.int64)
-        keys = transpose(columns)[: len(failed)]
-        order = _ascending(keys)
-        keys = keys[order]
+        return cls.from_rows(events, transpose(columns)[: len(failed)], failed, weights)
+
+    @classmethod
+    def from_rows(
+        cls,
+        events: Sequence[str],
+        keys: Words,
+        failed: NDArray[np.bool_],
+        weights: NDArray[np.int64],
+    ) -> "FailureTable":
+        """Merge equal rows. Bit e of `keys[row]` is event e."""
+        order = np.argsort(_sort_key(keys))
+        keys = keys.take(order, axis=0)
         starts = np.flatnonzero(np.r_[True, (keys[1:] != keys[:-1]).any(axis=1)])
         total = np.add.reduceat(weights[order], starts)
         failures = np.add.reduceat((weights * failed)[order], starts)
@@ -42,7 +52,7 @@ class FailureTable:
         majority = np.where(2 * failures == total, ever_failed, 2 * failures > total)
         return cls(
             tuple(events),
-            transpose(keys[starts])[: len(events)],
+            transpose(keys.take(starts, axis=0))[: len(events)],
             pack(majority),
             total,
             np.minimum(failures, total - failures),
@@ -79,8 +89,15 @@ class FailureTable:
         return int(np.where(wrong, self.counts - self.dissent, self.dissent).sum())
 
 
-def _ascending(keys: Words) -> NDArray[np.intp]:
-    """The order of rows of words, each read as one number whose lowest word comes first."""
-    if keys.shape[1] == 1:
-        return np.argsort(keys[:, 0])
-    return np.argsort(keys[:, ::-1].astype(">u8").view(f"S{8 * keys.shape[1]}")[:, 0])
+def _sort_key(keys: Words) -> Words:
+    """A row's one word, or a hash of its words, which sorts many times faster than they would.
+
+    A collision, once in 10^7 tables of a million rows, can at worst leave equal rows unmerged.
+    """
+    key = keys[:, 0].copy()
+    for word in keys.T[1:]:
+        for _ in range(2):
+            key ^= key >> np.uint64(32)
+            key *= np.uint64(0xD6E8FEB86659FD93)
+        key ^= word
+    return key

@@ -1,0 +1,53 @@
+"""The usual names of the columns that are not events, and the order of those that are."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from ftmoea.data.cells import fold
+
+_FAILURE = r"fail(ure|ures|ed|s)?"
+_TOP = re.compile(
+    rf"t|tl?e|top(level)?(event|{_FAILURE})?|(system|machine)({_FAILURE}|fault|down)|{_FAILURE}"
+    r"|target|label|outcome"
+)
+_COUNT = re.compile(
+    r"n|counts?|freq(uency)?|weights?|(n|no|num|number)?(of)?(observations|occurrences|obs|cases)"
+)
+_ROW_NUMBER = re.compile(
+    r"|unnamed\d+|indexlevel\d+|cutsets?|index|idx|ud?id?"
+    r"|(row|line|record|case|run|obs|observation|sample|s|sr|serial)?(id|no|nr|num|number)?"
+)
+_TOTAL = re.compile(r"(grand|column)?(totals?|sums?)|totaal|totale|summe|gesamt")
+
+
+def is_top(name: str) -> bool:
+    return bool(_TOP.fullmatch(_letters(name)))
+
+
+def is_count(name: str) -> bool:
+    return bool(_COUNT.fullmatch(_letters(name)))
+
+
+def is_row_number(name: str) -> bool:
+    return bool(_ROW_NUMBER.fullmatch(_letters(name)))
+
+
+def is_total(label: str) -> bool:
+    return bool(_TOTAL.fullmatch(_letters(label)))
+
+
+def is_lettered(name: str, names: Sequence[str]) -> bool:
+    """Whether `name` is just one of a run of letters, as T is among R, S, T, U."""
+    return len(name) == 1 and chr(ord(name) - 1) in names and chr(ord(name) + 1) in names
+
+
+def natural(names: Iterable[str]) -> list[str]:
+    """The names sorted as people sort them: BE2 before BE10, in any letter case."""
+    return sorted(
+        names, key=lambda name: (re.sub(r"\d+", lambda n: n[0].zfill(20), fold(name)), name)
+    )
+
+
+def _letters(name: str) -> str:
+    """`name` without case, punctuation or a closing hint such as "(0/1)"."""
+    return re.sub(r"[(\[](0/1|1/0|y/n|yes/no|-)[)\]]$|[\W_]", "", fold(name))
