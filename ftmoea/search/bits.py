@@ -5,7 +5,7 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 from numba import njit, types
-from numba.extending import intrinsic
+from numba.extending import intrinsic, register_jitable
 from numpy.typing import NDArray
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -20,6 +20,19 @@ ALL = ~NONE
 def kernel(function: F) -> F:
     """Compile `function` once, keep it on disk, and let threads run it side by side."""
     return cast(F, njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+def lean(function: F) -> F:
+    """A kernel that makes no arrays. It skips Numba's reference counts, which cost more than a
+    short loop each time an array is sliced or passed on."""
+    return cast(F, njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(function))
+
+
+def inner(function: F) -> F:
+    """Part of a `lean` kernel. It compiles faster, since only its callers face Python."""
+    return cast(
+        F, register_jitable(error_model="numpy", no_cfunc_wrapper=True, _nrt=False)(function)
+    )
 
 
 @intrinsic

@@ -42,6 +42,12 @@ def arity_of(node: int) -> int:
 
 
 @kernel
+def add_inputs(tree: Genome, at: int, number: int) -> None:
+    """Change how many inputs the gate at `at` has, before or after splicing them in or out."""
+    tree[at] -= number << _KIND_BITS
+
+
+@kernel
 def subtree_end(tree: Genome, start: int) -> int:
     """Where the subtree at `start` ends: its next sibling, if it has one."""
     missing = 1

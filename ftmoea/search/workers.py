@@ -45,6 +45,12 @@ class Workers:
             self._backend.terminate()
             self._backend = None
 
+    def split(self, length: int, worthwhile: int, at_least: int = 1) -> list[slice]:
+        """`range(length)` in `at_least` parts, the same number for each `worthwhile` thread."""
+        threads = max(1, min(self.count, worthwhile))
+        parts = min(length, -(-at_least // threads) * threads)
+        return [slice(length * i // parts, length * (i + 1) // parts) for i in range(parts)]
+
     def map(self, function: Callable[[T], R], items: Iterable[T]) -> list[R]:
         """`function` of each item, in order. A thread that is free takes the next item."""
         tasks = list(enumerate(items))
@@ -61,6 +67,8 @@ class Workers:
             work()
         finally:
             tasks.clear()  # after an error, the other threads start nothing new
+            for helper in running:
+                helper.wait()
         for helper in running:
             self._backend.retrieve_result_callback(helper.get())
         return [results[index] for index in range(len(results))]

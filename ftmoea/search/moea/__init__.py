@@ -1,6 +1,18 @@
 """FT-MOEA and FT-MOEA-CM: one algorithm under two sets of objectives (Rusnac, 2023)."""
 
+from ftmoea.search.moea.algorithm import evolve
 from ftmoea.search.moea.history import Evolution, Generation
+from ftmoea.search.moea.objectives import OBJECTIVES, score
 from ftmoea.search.moea.settings import FT_MOEA, FT_MOEA_CM, METHODS, Settings
 
-__all__ = ["FT_MOEA", "FT_MOEA_CM", "METHODS", "Evolution", "Generation", "Settings"]
+__all__ = [
+    "FT_MOEA",
+    "FT_MOEA_CM",
+    "METHODS",
+    "OBJECTIVES",
+    "Evolution",
+    "Generation",
+    "Settings",
+    "evolve",
+    "score",
+]

@@ -28,6 +28,8 @@ class Settings:
     """Also add a leaf for any event, even one in use, and delete a leaf."""
     delete_keeps_children: bool = True
     """A deleted gate hands its inputs to its parent. The paper deletes them too."""
+    cross_gates_only: bool = True
+    """Cross-over exchanges gates. The paper's exchanges any elements, so basic events too."""
     push_back_ties: bool = True
     """Trees with equal objectives go to successive fronts. Plain NSGA-II ranks them alike."""
 
@@ -43,7 +45,9 @@ class Settings:
     """The most threads to use, or None for every usable core. The result is the same for any."""
 
     def __post_init__(self) -> None:
-        vars(self).update(objectives=tuple(self.objectives))
+        vars(self).update(objectives=tuple(dict.fromkeys(self.objectives)))
+        if not self.objectives:
+            raise InputError("a search needs at least one objective")
         for name in ("population_size", "max_generations", "unchanged_generations"):
             if getattr(self, name) < 1:
                 raise InputError(f"{name} must be 1 or more, not {getattr(self, name)}")

@@ -1,0 +1,92 @@
+"""Minimal cut sets of a complete table, where a row's number is the set of its events."""
+
+import numpy as np
+
+from ftmoea.data.packing import Words
+from ftmoea.search.bits import NONE, Floats, Ints, inner, lean, popcount
+
+_ONE = np.uint64(1)
+# [event]: the rows of a word that lack it. From the seventh event on, whole words do.
+_LACKING = np.array([(2**64 - 1) // (2**2**event + 1) for event in range(6)], np.uint64)
+
+
+def is_monotone(output: Words, events: int) -> bool:
+    """Whether one more event never undoes a failure."""
+    above = np.empty_like(output)
+    _above(output, events, above)
+    return not (above & ~output).any()
+
+
+def gram_matrix(output: Words, events: int) -> Floats:
+    """CᵀC, where C has a row for each minimal cut set and a column for each event."""
+    gram = np.empty((events, events))
+    _gram(output, gram, np.empty_like(output), np.empty(events, np.int64))
+    return gram
+
+
+def rv_coefficients(outputs: Words, target: Floats) -> Floats:
+    """[tree]: tr(AB) / √(tr(AA) tr(BB)) for its Gram matrix A and `target` B, or 0 if one is 0."""
+    coefficients = np.empty(len(outputs))
+    scratch = np.empty_like(target), np.empty_like(outputs[0]), np.empty(len(target), np.int64)
+    _rv(outputs, target.ravel(), np.square(target).sum(), coefficients, *scratch)
+    return coefficients
+
+
+@lean
+def _above(output: Words, events: int, above: Words) -> None:
+    """The rows that have a failing row one event below them."""
+    for word in range(len(output)):
+        rows = NONE
+        for event in range(6):
+            if event < events:
+                rows |= (output[word] & _LACKING[event]) << np.uint64(1 << event)
+        present = word
+        while present:
+            rows |= output[word ^ (present & -present)]
+            present &= present - 1
+        above[word] = rows
+
+
+@lean
+def _gram(output: Words, gram: Floats, above: Words, members: Ints) -> None:
+    _above(output, len(gram), above)
+    for first in range(len(gram)):
+        for second in range(len(gram)):
+            gram[first, second] = 0
+    for word in range(len(output)):
+        minimal = output[word] & ~above[word]
+        while minimal:
+            cut_set = np.uint64(64 * word + _lowest(minimal))
+            minimal &= minimal - _ONE
+            order = popcount(cut_set)
+            for member in range(order):
+                members[member] = _lowest(cut_set)
+                cut_set &= cut_set - _ONE
+            for first in range(order):
+                for second in range(order):
+                    gram[members[first], members[second]] += 1
+
+
+@lean
+def _rv(
+    outputs: Words,
+    target: Floats,
+    target_square: float,
+    coefficients: Floats,
+    gram: Floats,
+    above: Words,
+    members: Ints,
+) -> None:
+    for tree in range(len(outputs)):
+        _gram(outputs[tree], gram, above, members)
+        product = square = 0.0
+        for first in range(len(gram)):
+            for second in range(len(gram)):
+                product += gram[first, second] * target[first * len(gram) + second]
+                square += gram[first, second] * gram[first, second]
+        coefficients[tree] = product / np.sqrt(square * target_square) if product else 0.0
+
+
+@inner
+def _lowest(bits: np.uint64) -> int:
+    return popcount(~bits & (bits - _ONE))

@@ -1,0 +1,76 @@
+"""What trees predict on a table, 64 rows at a time."""
+
+import numpy as np
+
+from ftmoea.data.packing import Words
+from ftmoea.search.bits import ALL, NONE, Ints, lean, popcount
+from ftmoea.search.genome import OR, Genome, arity_of, is_gate, kind_of
+from ftmoea.search.moea.forest import Forest
+
+_BLOCK = 256  # words: a block of each column and of each open gate stays in the processor's cache
+
+
+def predict(forest: Forest, columns: Words) -> Words:
+    """[tree, word]: the rows in which each tree of AND and OR gates fails."""
+    words, depth = columns.shape[1], forest.sizes.max()
+    outputs = np.empty((len(forest), words), np.uint64)
+    values = np.empty((depth, min(words, _BLOCK)), np.uint64)
+    open_gates = np.empty((2, depth), np.int64)
+    _predict(forest.nodes, forest.starts, forest.sizes, columns, outputs, values, open_gates)
+    return outputs
+
+
+def overlaps(outputs: Words, masks: Words) -> Ints:
+    """[tree, mask]: the rows that are set in both."""
+    counts = np.empty((len(outputs), len(masks)), np.int64)
+    _overlaps(outputs, masks, counts)
+    return counts
+
+
+@lean
+def _predict(
+    nodes: Genome,
+    starts: Ints,
+    sizes: Ints,
+    columns: Words,
+    outputs: Words,
+    values: Words,
+    open_gates: Ints,
+) -> None:
+    kinds, missing = open_gates[0], open_gates[1]  # of the gates above the current node
+    for first in range(0, columns.shape[1], _BLOCK):
+        width = min(_BLOCK, columns.shape[1] - first)
+        for tree in range(len(starts)):
+            depth = -1
+            for node in nodes[starts[tree] : starts[tree] + sizes[tree]]:
+                if is_gate(node):
+                    depth += 1
+                    kinds[depth], missing[depth] = kind_of(node), arity_of(node)
+                    neutral = NONE if kinds[depth] == OR else ALL
+                    for word in range(width):
+                        values[depth, word] = neutral
+                    continue
+                done = columns[node, first:]
+                while depth >= 0:
+                    value = values[depth]
+                    either = ALL if kinds[depth] == OR else NONE
+                    for word in range(width):
+                        value[word] = value[word] & done[word] | either & (value[word] | done[word])
+                    missing[depth] -= 1
+                    if missing[depth]:
+                        break
+                    done = value
+                    depth -= 1
+            output = outputs[tree, first:]
+            for word in range(width):
+                output[word] = values[0, word]
+
+
+@lean
+def _overlaps(outputs: Words, masks: Words, counts: Ints) -> None:
+    for tree in range(len(outputs)):
+        for mask in range(len(masks)):
+            count = 0
+            for word in range(outputs.shape[1]):
+                count += popcount(outputs[tree, word] & masks[mask, word])
+            counts[tree, mask] = count

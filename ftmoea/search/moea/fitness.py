@@ -1,0 +1,85 @@
+"""The objectives of a generation's trees, computed in batches and remembered."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ftmoea.data.packing import Words
+from ftmoea.errors import InputError
+from ftmoea.search.bits import Floats, Ints
+from ftmoea.search.moea.evaluation import predict
+from ftmoea.search.moea.forest import Forest
+from ftmoea.search.moea.keys import Register
+from ftmoea.search.moea.measures import Predictions, Reference
+from ftmoea.search.moea.objectives import OBJECTIVES, check_objectives, deciding
+from ftmoea.search.moea.survival import MAX_OBJECTIVES
+from ftmoea.search.workers import Workers
+
+_BATCH_WORDS = 2**19  # of predictions, which bounds a thread's memory and the wait after Ctrl-C
+_WORDS_WORTH_A_THREAD = 2**21  # nodes times words
+_CACHE_BYTES = 2**27
+
+
+class Fitness:
+    """Gives each tree a row of values. Three lists of columns say what the values are for."""
+
+    def __init__(self, reference: Reference, objectives: tuple[str, ...], workers: Workers) -> None:
+        check_objectives(objectives, reference)
+        merit = ("phi_d" if "phi_d" in objectives else "acc", "acc", "phi_s")
+        self._names = tuple(dict.fromkeys(objectives + merit))
+        self._reference = reference
+        self._workers = workers
+        labels = [n for n in self._names for _ in range(OBJECTIVES[n](reference.perfect).size)]
+        self.width = len(labels)
+        self.objectives = np.flatnonzero(np.isin(labels, objectives))
+        self.deciding = np.flatnonzero(np.isin(labels, deciding(objectives)))  # who dominates
+        self.merit = [labels.index(name) for name in merit]  # which tree is the best, in this order
+        if len(self.deciding) > MAX_OBJECTIVES:
+            raise InputError(
+                f"these are {len(self.deciding):,} objectives, and at most {MAX_OBJECTIVES} can be "
+                "sorted: use impact in place of impact_per_event"
+            )
+
+    def values(self, forest: Forest, must_stop: Callable[[], bool]) -> Floats:
+        """[tree, column]. Once `must_stop`, the remaining rows are left at 0."""
+        values = np.zeros((len(forest), self.width))
+
+        def fill(batch: slice) -> None:
+            if not must_stop():
+                trees = self._predictions(forest.take(batch))
+                values[batch] = np.column_stack([OBJECTIVES[name](trees) for name in self._names])
+
+        self._workers.map(fill, self._batches(forest))
+        return values
+
+    def errors(self, forest: Forest) -> Ints:
+        """The observations that each tree gets wrong."""
+        batches = map(forest.take, self._batches(forest))
+        return np.concatenate([self._predictions(batch).errors for batch in batches])
+
+    def _predictions(self, forest: Forest) -> Predictions:
+        return Predictions(self._reference, forest.sizes, lambda t: predict(forest, t.columns))
+
+    def _batches(self, forest: Forest) -> list[slice]:
+        events, words = self._reference.table.columns.shape
+        worthwhile = int(forest.sizes.sum()) * words // _WORDS_WORTH_A_THREAD
+        needed = -(-len(forest) * max(words, events) // _BATCH_WORDS)
+        return self._workers.split(len(forest), worthwhile, needed)
+
+
+class Cache:
+    """The values of the trees seen so far, by key. When it is full, it starts afresh."""
+
+    def __init__(self, width: int, at_once: int, in_all: int) -> None:
+        """Make room for `width` values of `in_all` trees if memory allows, and of `at_once`."""
+        capacity = max(at_once, min(in_all, _CACHE_BYTES // (8 * width + 24)))
+        self._values = np.empty((capacity, width))
+        self._register = Register(capacity)
+
+    def look_up(self, keys: Words, compute: Callable[[Ints], Floats]) -> tuple[Floats, int]:
+        """The values of each key, and how many were new. `compute` gets the indices of those."""
+        if self._register.room < len(keys):
+            self._register = Register(len(self._values))
+        numbers, new = self._register.enter(keys)
+        self._values[numbers[new]] = compute(new)
+        return self._values.take(numbers, axis=0), len(new)

@@ -1,0 +1,195 @@
+"""The objectives of Sections 3.3, 4.3 and 7, by name. Each is an error, so lower is better.
+
+A new objective is a function of `Predictions` and its entry in `OBJECTIVES`.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cached_property, partial
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ftmoea.data import FailureTable
+from ftmoea.errors import InputError
+from ftmoea.search.bits import Floats
+from ftmoea.search.moea.cut_sets import rv_coefficients
+from ftmoea.search.moea.measures import Predictions, Reference
+from ftmoea.tree import FaultTree, Kind
+
+
+def ratio(numerator: ArrayLike, denominator: ArrayLike) -> Floats:
+    """A quotient that is 0 where the denominator is, as scikit-learn's metrics are."""
+    return np.divide(numerator, np.where(denominator, denominator, np.inf))
+
+
+def cut_set_error(trees: Predictions) -> Floats:
+    """φ_c: 1 minus the RV coefficient between the tree's minimal cut sets and the table's."""
+    return 1 - rv_coefficients(trees.outputs, trees.reference.gram_matrix)
+
+
+def data_error(trees: Predictions) -> Floats:
+    """φ_d: the share of observations that are wrong. No other objective uses the counts."""
+    return ratio(trees.errors, trees.reference.observations)
+
+
+def size(trees: Predictions) -> Floats:
+    """φ_s: gates plus leaf occurrences."""
+    return trees.sizes.astype(float)
+
+
+def sensitivity_error(trees: Predictions) -> Floats:
+    """E_sens, equation 1."""
+    tp, _, fn, _ = trees.confusion
+    return 1 - ratio(tp, tp + fn)
+
+
+def specificity_error(trees: Predictions) -> Floats:
+    """E_spec, equation 2."""
+    _, fp, _, tn = trees.confusion
+    return 1 - ratio(tn, tn + fp)
+
+
+def precision_error(trees: Predictions) -> Floats:
+    """E_prec, equation 3."""
+    tp, fp, _, _ = trees.confusion
+    return 1 - ratio(tp, tp + fp)
+
+
+def npv_error(trees: Predictions) -> Floats:
+    """E_npv, equation 4."""
+    _, _, fn, tn = trees.confusion
+    return 1 - ratio(tn, tn + fn)
+
+
+def accuracy_error(trees: Predictions) -> Floats:
+    """E_acc, equation 5."""
+    tp, fp, fn, tn = trees.confusion
+    return 1 - ratio(tp + tn, tp + tn + fp + fn)
+
+
+def mcc_error(trees: Predictions) -> Floats:
+    """1 minus the Matthews correlation coefficient (Section 7), so from 0 to 2."""
+    tp, fp, fn, tn = trees.confusion
+    return 1 - ratio(tp * tn - fp * fn, np.sqrt((tp + fp) * (tn + fn) * ((tp + fn) * (tn + fp))))
+
+
+def balanced_accuracy_error(trees: Predictions) -> Floats:
+    """1 minus the mean of sensitivity and specificity (Section 7)."""
+    return (sensitivity_error(trees) + specificity_error(trees)) / 2
+
+
+def f1_error(trees: Predictions) -> Floats:
+    """1 minus the harmonic mean of precision and sensitivity."""
+    tp, fp, fn, _ = trees.confusion
+    return 1 - ratio(2 * tp, 2 * tp + fp + fn)
+
+
+def segmentation_error(trees: Predictions, rows: int) -> Floats:
+    """Section 4.3.2: the share of segments, of `rows` shuffled rows each, with a wrong row.
+
+    `rows` divides 64. The last segment may be short.
+    """
+    spoilt = trees.shuffled_mistakes
+    for step in range(rows.bit_length() - 1):
+        spoilt = spoilt | spoilt >> np.uint64(1 << step)
+    first_rows = np.uint64((2**64 - 1) // (2**rows - 1))
+    segments = -(-trees.reference.table.rows // rows)
+    return np.bitwise_count(spoilt & first_rows).sum(axis=1) / segments
+
+
+def impact_distance(trees: Predictions) -> Floats:
+    """D of equations 9 and 10. A vector of zeros stays one."""
+    ours, theirs = (
+        ratio(impacts, np.linalg.norm(impacts, axis=1, keepdims=True))
+        for impacts in (trees.impacts, trees.reference.impacts)
+    )
+    return np.linalg.norm(ours - theirs, axis=1)
+
+
+def impact_per_event(trees: Predictions) -> Floats:
+    """[tree, event]: the end of Section 4.3.3, where each event's I(E) is an objective."""
+    return np.abs(trees.impacts - trees.reference.impacts)
+
+
+OBJECTIVES: dict[str, Callable[[Predictions], Floats]] = {
+    "phi_c": cut_set_error,
+    "phi_d": data_error,
+    "phi_s": size,
+    "spec": specificity_error,
+    "sens": sensitivity_error,
+    "prec": precision_error,
+    "npv": npv_error,
+    "acc": accuracy_error,
+    "mcc": mcc_error,
+    "balanced_acc": balanced_accuracy_error,
+    "f1": f1_error,
+    "seg2": partial(segmentation_error, rows=2),
+    "seg4": partial(segmentation_error, rows=4),
+    "seg8": partial(segmentation_error, rows=8),
+    "impact": impact_distance,
+    "impact_per_event": impact_per_event,
+}
+
+
+def deciding(names: tuple[str, ...]) -> tuple[str, ...]:
+    """Those of `names` that decide which trees dominate or tie. Fewer are sorted faster.
+
+    A tree with no more false positives and no more false negatives than another is no worse in
+    precision, NPV or accuracy. Beside specificity and sensitivity, those only change the crowding.
+    """
+    if "spec" in names and "sens" in names:
+        return tuple(name for name in names if name not in ("prec", "npv", "acc"))
+    return names
+
+
+def check_objectives(names: Iterable[str], reference: Reference) -> None:
+    """Refuse an objective that does not exist, or that is undefined on this table."""
+    for name in names:
+        if name not in OBJECTIVES:
+            raise InputError(f"unknown objective {name!r}: choose from {', '.join(OBJECTIVES)}")
+        if name == "phi_c" and reference.why_no_cut_sets:
+            raise InputError(
+                "ft-moea's objective phi_c needs the minimal cut sets of the table, which are "
+                f"undefined because {reference.why_no_cut_sets}. "
+                "Use the method guided or ft-moea-cm instead"
+            )
+
+
+def score(tree: FaultTree, table: FailureTable, seed: int = 0) -> dict[str, float]:
+    """Every objective that is defined for `tree` on `table`, with events matched by name.
+
+    `seed` shuffles the rows for segmentation. `impact_per_event` is the largest of its values.
+    """
+    return dict(Metrics(tree, Reference(table, seed)))
+
+
+class Metrics(Mapping[str, float]):
+    """A tree's `score`, worked out when first read, so that a history costs nothing unless used."""
+
+    def __init__(self, tree: FaultTree, reference: Reference) -> None:
+        self._tree = tree
+        self._reference = reference
+
+    @cached_property
+    def _values(self) -> dict[str, float]:
+        tree, reference = self._tree, self._reference
+        sizes = np.array([tree.size], float)  # shared gates, written out, can overflow an integer
+        trees = Predictions(reference, sizes, lambda table: table.predict(tree)[None])
+        coherent = all(gate.kind not in (Kind.NOT, Kind.XOR) for gate in tree.gates.values())
+        return {
+            name: float(objective(trees).max())
+            for name, objective in OBJECTIVES.items()
+            if name != "phi_c" or (coherent and not reference.why_no_cut_sets)
+        }
+
+    def __getitem__(self, name: str) -> float:
+        return self._values[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._values)
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def __repr__(self) -> str:
+        return repr(self._values)
