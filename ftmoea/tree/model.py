@@ -1,5 +1,6 @@
 """The one fault tree model that users and files see."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -7,6 +8,7 @@ from functools import cached_property
 from itertools import count
 
 from ftmoea.errors import InputError
+from ftmoea.tree.names import listing
 
 
 class Kind(StrEnum):
@@ -29,6 +31,11 @@ class Gate:
     kind: Kind
     inputs: tuple[str, ...]
     threshold: int = 0
+
+    @property
+    def label(self) -> str:
+        """The gate's word in an expression, such as AND or VOT2."""
+        return f"{self.kind}{self.threshold if self.kind is Kind.VOT else ''}"
 
 
 # An unnamed gate: kind, inputs (an event's name, or another draft's index) and threshold.
@@ -54,10 +61,11 @@ class FaultTree:
         gates = {name: self.gates[name] for name in names if name in self.gates}
         events = tuple(name for name in names if name not in gates)
         for name, gate in gates.items():
-            _check_gate(name, gate)
-        probabilities = {e: self.probabilities[e] for e in events if e in self.probabilities}
-        rates = {e: self.rates[e] for e in events if e in self.rates}
-        _check_events(probabilities, rates)
+            check_gate(name, gate)
+        probabilities = {e: float(self.probabilities[e]) for e in events if e in self.probabilities}
+        rates = {e: float(self.rates[e]) for e in events if e in self.rates}
+        for name in probabilities | rates:
+            check_event(name, probabilities.get(name), rates.get(name))
         vars(self).update(gates=gates, events=events, probabilities=probabilities, rates=rates)
 
     @classmethod
@@ -79,10 +87,29 @@ class FaultTree:
     @cached_property
     def size(self) -> int:
         """Gates plus leaf occurrences, with shared gates written out: 3 for AND(a,b)."""
+        return max(self.gate_sizes(), default=1)
+
+    def gate_sizes(self) -> Iterator[int]:
+        """The size of the tree below each gate, bottom-up."""
         sizes: dict[str, int] = {}
         for name, gate in self.gates.items():
             sizes[name] = 1 + sum(sizes.get(child, 1) for child in gate.inputs)
-        return sizes.get(self.top, 1)
+            yield sizes[name]
+
+    def probabilities_at(self, mission_time: float | None = None) -> dict[str, float]:
+        """The probability of each event that has one, or has a rate λ: 1 − exp(−λt), t in hours."""
+        if mission_time is None:
+            if self.rates:
+                raise InputError(
+                    f"failure rates are given ({listing(self.rates)}), so probabilities need a "
+                    "mission time: give --mission-time HOURS (a year is 8760)"
+                )
+            return dict(self.probabilities)
+        if not 0 <= mission_time < math.inf:
+            raise InputError(f"the mission time must be 0 hours or more, not {mission_time}")
+        known = {name: -math.expm1(-rate * mission_time) for name, rate in self.rates.items()}
+        known.update(self.probabilities)
+        return {name: known[name] for name in self.events if name in known}
 
     def __str__(self) -> str:
         from ftmoea.tree.expression import format_expression
@@ -112,23 +139,26 @@ def _bottom_up(top: str, gates: Mapping[str, Gate]) -> Iterator[str]:
         name = next(next(reversed(path.values())), None)
 
 
-def _check_gate(name: str, gate: Gate) -> None:
-    inputs = len(gate.inputs)
-    if gate.kind is Kind.NOT and inputs != 1:
-        raise InputError(f"gate {name!r} is a NOT, which takes one input, but it has {inputs}")
-    if gate.kind is Kind.VOT and not 1 <= gate.threshold <= inputs:
+def check_gate(name: str, gate: Gate) -> None:
+    check_inputs(f"gate {name!r}", gate.kind, len(gate.inputs), gate.threshold)
+
+
+def check_inputs(gate: str, kind: Kind, inputs: int, threshold: int) -> None:
+    if kind is Kind.NOT and inputs != 1:
+        raise InputError(f"{gate} is a NOT, which takes one input, but it has {inputs}")
+    if kind is Kind.XOR and not inputs:
+        raise InputError(f"{gate} is an XOR with no inputs")
+    if kind is Kind.VOT and not 1 <= threshold <= inputs:
         raise InputError(
-            f"gate {name!r} votes {gate.threshold} of {inputs}: "
+            f"{gate} votes {threshold} of {inputs}: "
             "the threshold must be from 1 to the number of inputs"
         )
 
 
-def _check_events(probabilities: Mapping[str, float], rates: Mapping[str, float]) -> None:
-    for name, probability in probabilities.items():
-        if not 0 <= probability <= 1:
-            raise InputError(f"event {name!r} has probability {probability}, outside 0 to 1")
-    for name, rate in rates.items():
-        if not 0 <= rate < float("inf"):
-            raise InputError(f"event {name!r} has failure rate {rate}, which must be 0 or more")
-        if name in probabilities:
-            raise InputError(f"event {name!r} has both a probability and a failure rate")
+def check_event(name: str, probability: float | None, rate: float | None) -> None:
+    if probability is not None and not 0 <= probability <= 1:
+        raise InputError(f"event {name!r} has probability {probability}, outside 0 to 1")
+    if rate is not None and not 0 <= rate < math.inf:
+        raise InputError(f"event {name!r} has failure rate {rate}, which must be 0 or more")
+    if probability is not None and rate is not None:
+        raise InputError(f"event {name!r} has both a probability and a failure rate")
