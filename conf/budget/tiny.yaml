@@ -1,0 +1,9 @@
+# Every experiment in seconds, to try the machinery. Its results mean nothing.
+results: ${runs}/tiny-results
+seeds: 2
+verdict_seeds: 2
+
+rusnac:
+  population: 12
+  max_generations: 3
+  unchanged_generations: 2

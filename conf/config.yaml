@@ -1,0 +1,36 @@
+# What every experiment starts from. docs/experiments.md explains each key.
+defaults:
+  - _self_
+  - budget: full
+  - parallel: across
+  - dataset: mpps
+  - objectives: ft-moea-cm
+  - variant: program
+  - experiment: single
+
+seed: 1
+seeds: ${budget.seeds}  # of every sweep
+runs: runs  # where records go
+results: ${budget.results}  # where summaries, figures and tables go
+
+# Rusnac's algorithm; see ftmoea.search.moea.Settings.
+noise: 0  # the share of rows whose top event is flipped
+search:
+  population_size: ${budget.rusnac.population}
+  max_generations: ${budget.rusnac.max_generations}
+  unchanged_generations: ${budget.rusnac.unchanged_generations}
+  duplicate_filter: true
+  cache: true
+
+# An experiment sets these.
+run: ???  # a function, as _target_, and its arguments; they alone identify a record
+sweep: {}  # key -> values, run in every combination; or a list of such grids
+needs: null  # another experiment, whose records the function gets as `inputs`
+timed: false  # whether its runs must have the machine to themselves
+
+# Records are named by their content, so Hydra needs no folder named by the time.
+hydra:
+  output_subdir: null
+  run: {dir: .}
+  sweep: {dir: "${runs}", subdir: .}
+  job_logging: {version: 1, root: null, disable_existing_loggers: false}

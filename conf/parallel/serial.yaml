@@ -1,0 +1,2 @@
+across: 1
+inside: 1

@@ -1,0 +1,5 @@
+# Strictly the paper's text.
+extra_operators: false
+delete_keeps_children: false
+push_back_ties: false
+cross_gates_only: false

@@ -1,0 +1,23 @@
+"""Draw every figure and table, and results/README.md, from the summaries in results/."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from experiments.plan import PARTS
+from experiments.results import Results
+from ftmoea import command
+
+
+def plot(options: Namespace) -> None:
+    for part in [options.only] if options.only else PARTS:
+        Results(part, options.results).draw()
+    print(options.results / "README.md")
+
+
+if __name__ == "__main__":
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=PARTS, help="one paper")
+    parser.add_argument("--results", type=Path, default=Path("results"), help="another folder")
+    parser.set_defaults(handler=plot)
+    sys.exit(command.run(parser))
