@@ -1,12 +1,12 @@
 """Reading and writing trees, in the format that a file's suffix names."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from ftmoea.errors import InputError
-from ftmoea.output import PathLike
+from ftmoea.output import PathLike, atomic, check_writable
 from ftmoea.tree.definitions import Definitions
 from ftmoea.tree.model import FaultTree
 
@@ -14,6 +14,7 @@ MAX_BYTES = 64_000_000
 
 _EXPRESSION, _GALILEO, _OPENPSA = "an expression", "Galileo", "Open-PSA"
 _READABLE = {".ft": _EXPRESSION, ".txt": _EXPRESSION, ".dft": _GALILEO, ".xml": _OPENPSA}
+_PICTURES = (".svg", ".png", ".pdf", ".dot")
 
 
 def read_tree(path: PathLike, *more_paths: PathLike, top: str | None = None) -> FaultTree:
@@ -48,6 +49,45 @@ def read_tree(path: PathLike, *more_paths: PathLike, top: str | None = None) -> 
             "but beside an expression a file can only give probabilities"
         )
     return replace(tree, probabilities=values.probabilities, rates=values.rates)
+
+
+def check_tree_output(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
+    """Refuse, before any work, a path to which `write_tree` could not or should not write."""
+    check_writable(path, inputs)
+    suffix = Path(path).suffix.lower()
+    if suffix in _PICTURES:
+        from ftmoea.tree.picture.graphviz import load
+
+        load()
+    elif suffix not in _READABLE:
+        raise InputError(
+            f"cannot write {path}: the name must end in .ft (an expression), .dft (Galileo), "
+            ".xml (Open-PSA), or .svg, .png, .pdf or .dot (a picture)"
+        )
+
+
+def write_tree(tree: FaultTree, path: PathLike) -> None:
+    """Write the tree, or a picture of it, whole or not at all. A .ft holds no probabilities."""
+    check_tree_output(path)
+    data = _encode(tree, Path(path).suffix.lower())
+    with atomic(path) as draft:
+        draft.write_bytes(data)
+
+
+def _encode(tree: FaultTree, suffix: str) -> bytes:
+    if suffix in _PICTURES:
+        from ftmoea.tree.picture import draw
+
+        return draw(tree, suffix[1:])
+    if _READABLE[suffix] == _OPENPSA:
+        from ftmoea.tree.openpsa.write import format_openpsa
+
+        return format_openpsa(tree).encode()
+    if _READABLE[suffix] == _GALILEO:
+        from ftmoea.tree.galileo import format_galileo
+
+        return format_galileo(tree).encode()
+    return f"{tree}\n".encode()
 
 
 def _definitions(paths: Sequence[PathLike]) -> Definitions:

@@ -9,8 +9,9 @@ from dataclasses import dataclass
 
 from ftmoea.errors import InputError
 from ftmoea.tree.definitions import Definitions
-from ftmoea.tree.model import Gate, Kind
-from ftmoea.tree.names import shorten, unquote
+from ftmoea.tree.model import FaultTree, Gate, Kind
+from ftmoea.tree.names import quote, safe_names, shorten, unquote
+from ftmoea.tree.portable import portable
 
 _TOKEN = re.compile(
     r"""
@@ -162,3 +163,32 @@ def _lookup(word: str, names: Mapping[str, str]) -> str:
             f'An event without a probability is declared as "{shorten(name)}";'
         )
     return names[name]
+
+
+def format_galileo(tree: FaultTree) -> str:
+    if odd := [gate.kind for gate in tree.gates.values() if gate.kind in (Kind.NOT, Kind.XOR)]:
+        raise InputError(f"Galileo has no {odd[0]} gate: write this tree as .xml or .ft")
+    top_is_leaf = tree.top not in tree.gates or not tree.gates[tree.top].inputs
+    tree = tree if top_is_leaf else portable(tree)
+    safe = safe_names([*tree.gates, *tree.events], re.compile("[A-Za-z0-9_-]+").fullmatch)
+
+    def statement(name: str, *words: str, constant: bool = False) -> str:
+        note = " constant" * constant + f" name {quote(name)}" * (safe[name] != name)
+        return " ".join([f'"{safe[name]}"', *words]) + (f"; // ftmoea:{note}" if note else ";")
+
+    lines = [f'toplevel "{safe[tree.top]}";']
+    for name, gate in reversed(list(tree.gates.items())):
+        if gate.inputs:
+            voting = gate.kind is Kind.VOT
+            word = f"{gate.threshold}of{len(gate.inputs)}" if voting else gate.kind.lower()
+            lines.append(statement(name, word, *(f'"{safe[child]}"' for child in gate.inputs)))
+        else:
+            lines.append(statement(name, f"prob={gate.kind is Kind.AND:d}", constant=True))
+    for name in tree.events:
+        if name in tree.probabilities:
+            lines.append(statement(name, f"prob={tree.probabilities[name]!r}", "dorm=1"))
+        elif name in tree.rates:
+            lines.append(statement(name, f"lambda={tree.rates[name]!r}", "dorm=1"))
+        else:
+            lines.append(statement(name))
+    return "\n".join(lines) + "\n"

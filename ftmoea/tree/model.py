@@ -89,6 +89,11 @@ class FaultTree:
         """Gates plus leaf occurrences, with shared gates written out: 3 for AND(a,b)."""
         return max(self.gate_sizes(), default=1)
 
+    @cached_property
+    def has_gate_names(self) -> bool:
+        """Whether the gates' names say more than G1, G2, ... do."""
+        return not all(name[:1] == "G" and name[1:].isdecimal() for name in self.gates)
+
     def gate_sizes(self) -> Iterator[int]:
         """The size of the tree below each gate, bottom-up."""
         sizes: dict[str, int] = {}
@@ -115,6 +120,15 @@ class FaultTree:
         from ftmoea.tree.expression import format_expression
 
         return format_expression(self)
+
+    def _repr_svg_(self) -> str | None:
+        """The picture that a notebook shows; where there can be none, it shows the fields."""
+        from ftmoea.tree.picture import draw
+
+        try:
+            return draw(self, "svg").decode()
+        except InputError:
+            return None
 
 
 def _bottom_up(top: str, gates: Mapping[str, Gate]) -> Iterator[str]:

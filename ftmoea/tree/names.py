@@ -65,5 +65,6 @@ def safe_names(names: Collection[str], is_safe: Callable[[str], object]) -> dict
 
 
 def _plain(name: str, is_safe: Callable[[str], object]) -> str:
-    plain = "_".join(re.findall("[A-Za-z0-9]+", name))
-    return plain if is_safe(plain) else f"e{plain}"
+    words = "_".join(re.findall(r"\w+", name))
+    ascii_words = "_".join(re.findall("[A-Za-z0-9]+", name))
+    return next(filter(is_safe, (words, f"e{words}", ascii_words, f"e{ascii_words}")))

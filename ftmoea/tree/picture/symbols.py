@@ -1,0 +1,61 @@
+"""The gate symbols, which Graphviz lacks, as xdot drawing operations.
+
+Coordinates are points from the symbol's centre, with y upwards. A curve is a cubic Bézier path.
+"""
+
+from dataclasses import dataclass
+
+from ftmoea.tree.model import Kind
+
+Point = tuple[float, float]
+
+SIDE = 40
+INK = "#222222"
+
+
+@dataclass(frozen=True, slots=True)
+class Symbol:
+    outlines: tuple[tuple[Point, ...], ...]
+    inlet: float  # the height at which the inputs' line meets it
+    fill: str
+
+    def xdot(self, centre: Point) -> str:
+        operations = [f"c 7 -{INK} C 7 -{self.fill}"]
+        for outline in self.outlines:
+            points = " ".join(f"{centre[0] + x:g} {centre[1] + y:g}" for x, y in outline)
+            operations.append(
+                f"{'b' if outline[0] == outline[-1] else 'B'} {len(outline)} {points}"
+            )
+        return " ".join(operations)
+
+
+def polyline(first: Point, *rest: Point) -> tuple[Point, ...]:
+    """Straight lines as a Bézier path."""
+    path = [first]
+    for point in rest:
+        path += [path[-1], point, point]
+    return tuple(path)
+
+
+_DOME = (
+    *polyline((19, 1), (19, -16), (-19, -16), (-19, 1)),
+    *((-19, 11.5), (-10.5, 20), (0, 20)),
+    *((10.5, 20), (19, 11.5), (19, 1)),
+)
+_SHIELD = (
+    (-19, -18),
+    *((-20, 4), (-13, 13), (0, 20)),
+    *((13, 13), (20, 4), (19, -18)),
+    *((9, -8), (-9, -8), (-19, -18)),
+)
+_SECOND_ARC = ((19, -23), (9, -13), (-9, -13), (-19, -23))
+_WEDGE = polyline((-22, -10), (0, 13), (22, -10), (-22, -10))
+_BUBBLE = ((0, 13), (-4.7, 13), (-4.7, 20), (0, 20), (4.7, 20), (4.7, 13), (0, 13))
+
+SYMBOLS = {
+    Kind.AND: Symbol((_DOME,), -16, "#cfe3f5"),
+    Kind.OR: Symbol((_SHIELD,), -10.5, "#fbe3b8"),
+    Kind.VOT: Symbol((_SHIELD,), -10.5, "#cdebdd"),
+    Kind.XOR: Symbol((_SHIELD, _SECOND_ARC), -15.5, "#eed7e6"),
+    Kind.NOT: Symbol((_WEDGE, _BUBBLE), -10, "#e4e4e4"),
+}
