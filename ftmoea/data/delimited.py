@@ -10,10 +10,20 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 from pyarrow import csv as arrow_csv
 
 from ftmoea.data.cells import flag, text
-from ftmoea.data.grid import HEAD_ROWS, MAX_CELLS, Batch, Grid, check_size, find_header
+from ftmoea.data.grid import (
+    HEAD_ROWS,
+    MAX_CELLS,
+    Batch,
+    Grid,
+    check_size,
+    find_header,
+    is_observation,
+)
+from ftmoea.data.names import unguarded
 from ftmoea.errors import InputError
 
 _SEPARATORS = ",;\t| "
@@ -33,7 +43,7 @@ def csv_grid(path: Path, top: str | None, encoding: str) -> Grid:
     head = [cells for cells, _ in records]
     check_size(0, max(map(len, head), default=0))
     header, notes = find_header(head, top)
-    names = [_unguarded(text(cell)) for cell in head[header]]
+    names = [unguarded(text(cell)) for cell in head[header]]
     named = max(i + 1 for i, name in enumerate(names) if name)
     widths = Counter(len(row) for row in head[header + 1 :] if len(row) >= named and any(row))
     width = widths.most_common(1)[0][0] if widths else named
@@ -81,11 +91,6 @@ def _merit(start: str, separator: str) -> tuple[int, int]:
     return values, sum(map(len, rows))
 
 
-def _unguarded(name: str) -> str:
-    """`name` without the apostrophe that keeps a spreadsheet from taking it for a formula."""
-    return name[1:] if name[:2] in ("'=", "'+", "'-", "'@") else name
-
-
 class _Body:
     """The rows below the header. Arrow hands back those of another width, as strays."""
 
@@ -124,9 +129,25 @@ class _Body:
             numbers = numbers[~np.isin(numbers, list(self.strays))][: len(batch)]
             if len(batch):
                 done = int(numbers[-1])
+                self._check_quotes(batch, numbers)
                 yield Batch(batch.columns, numbers)
                 yield from self._fitted([number for number in self.strays if number < done])
         yield from self._fitted(list(self.strays))
+
+    def _check_quotes(self, batch: pa.RecordBatch, numbers: NDArray[np.int64]) -> None:
+        """A quote left open takes the next rows into its cell, unseen if that column is ignored."""
+        for column in batch.columns:
+            characters = column.buffers()[2]
+            characters = characters.to_pybytes() if characters.size > len(batch) else b""
+            if b"\n" not in characters and b"\r" not in characters:
+                continue
+            for number, cell in zip(numbers, column.to_pylist(), strict=True):
+                lines = cell.decode(errors="replace").splitlines()[1:]
+                rows = (line.split(self.separator) for line in lines)
+                if any(len(row) >= self.named and is_observation(row) for row in rows):
+                    raise InputError(
+                        f'row {number} opens a quote (") that takes in the rows below it: close it'
+                    )
 
     def _set_aside(self, row: arrow_csv.InvalidRow) -> str:
         self.strays[row.number - self.lines + self.rows] = row.text

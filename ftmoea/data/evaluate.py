@@ -14,11 +14,12 @@ def evaluate(tree: FaultTree, columns: Mapping[str, Words], rows: int) -> dict[s
     every = pack(np.ones(rows, bool))
     values = {event: columns[event] for event in tree.events}
     for name, gate in tree.gates.items():
-        values[name] = _output(gate, [values[child] for child in gate.inputs], every)
+        values[name] = output(gate, [values[child] for child in gate.inputs], every)
     return values
 
 
-def _output(gate: Gate, inputs: Sequence[Words], every: Words) -> Words:
+def output(gate: Gate, inputs: Sequence[Words], every: Words) -> Words:
+    """The rows in which a gate fails. `every` has a bit set for each row."""
     none = np.zeros_like(every)
     match gate.kind:
         case Kind.AND:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import chain, count
 
 from ftmoea.data.cells import fold
 
@@ -18,6 +19,7 @@ _ROW_NUMBER = re.compile(
     r"|(row|line|record|case|run|obs|observation|sample|s|sr|serial)?(id|no|nr|num|number)?"
 )
 _TOTAL = re.compile(r"(grand|column)?(totals?|sums?)|totaal|totale|summe|gesamt")
+_FORMULA = re.compile(r"'*\s*[-+=@]")
 
 
 def is_top(name: str) -> bool:
@@ -39,6 +41,24 @@ def is_total(label: str) -> bool:
 def is_lettered(name: str, names: Sequence[str]) -> bool:
     """Whether `name` is just one of a run of letters, as T is among R, S, T, U."""
     return len(name) == 1 and chr(ord(name) - 1) in names and chr(ord(name) + 1) in names
+
+
+def top_name(events: Sequence[str]) -> str:
+    """What to call the top event's column in a new table."""
+    taken = set(map(fold, events))
+    usual = ["top event"] if is_lettered("T", events) else ["T", "top event"]
+    numbered = (f"top event {number}" for number in count(2))
+    return next(name for name in chain(usual, numbered) if fold(name) not in taken)
+
+
+def guarded(name: str) -> str:
+    """`name` for a CSV file: behind an apostrophe, if a spreadsheet would take it for a formula."""
+    return f"'{name}" if _FORMULA.match(name) else name
+
+
+def unguarded(name: str) -> str:
+    """The inverse of `guarded`."""
+    return name.removeprefix("'") if _FORMULA.match(name) else name
 
 
 def natural(names: Iterable[str]) -> list[str]:

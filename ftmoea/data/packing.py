@@ -29,7 +29,7 @@ def transpose(words: Words) -> Words:
         for start in range(0, words.shape[1], _CACHED_WORDS):
             part = slice(start, start + _CACHED_WORDS)
             result[part, :, band] = _transpose_squares(lines[:, part]).T
-    return result.reshape(-1, result.shape[2])
+    return result.reshape(64 * words.shape[1], result.shape[2])
 
 
 def _transpose_squares(lines: Words) -> Words:

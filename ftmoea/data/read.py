@@ -77,7 +77,9 @@ def read(
         return _understand(grid, top, count, ignore, events)
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
-    except ValueError as error:  # Arrow finds damage only when it streams that far
+    except (ValueError, OSError) as error:  # Arrow finds damage only when it streams that far
+        if getattr(error, "filename", None):
+            raise
         raise InputError(f"{source}: it cannot be read to its end ({error})") from None
 
 

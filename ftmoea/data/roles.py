@@ -170,7 +170,8 @@ def _numbers_rows(name: str, values: NDArray[np.int64]) -> bool:
     if not len(values) or values.min() < 0 or (name and values.max() <= 1):
         return False
     if is_row_number(name):
-        return _is_consecutive(values) or len(set(values.tolist())) > max(len(values) // 2, 2)
+        distinct = len(set(values.tolist()))
+        return distinct == len(values) or distinct > max(len(values) // 2, 3)
     return len(values) > 2 and _is_consecutive(values)
 
 

@@ -107,10 +107,8 @@ class _Rows:
         cells = self.odd[row]
         filled = [cell for cell in cells if text(cell)]
         labelled = any(is_total(text(cell)) for cell in filled)
-        if (
-            labelled
-            and self._is_labelled_total(cells)
-            or self._holds_sums(cells, keys, failed, weights)
+        if (labelled and self._is_labelled_total(cells)) or self._holds_sums(
+            cells, keys, failed, weights
         ):
             return f"Left out row {self._label(row)}, which holds totals."
         if filled == cells[:1] and flag(filled[0]) == OTHER and np.isnan(number(filled[0])):

@@ -1,12 +1,14 @@
 """Failure tables made from a known tree."""
 
 from itertools import count, islice
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ftmoea.data.evaluate import evaluate
-from ftmoea.data.names import natural
+from ftmoea.data.grid import check_size
+from ftmoea.data.names import natural, top_name
 from ftmoea.data.packing import Words, pack, transpose, unpack
 from ftmoea.data.table import FailureTable
 from ftmoea.errors import InputError
@@ -25,22 +27,41 @@ def simulate(
 
 
 def draw(
-    tree: FaultTree, rows: int, *, noise: float = 0, decoys: int = 0, seed: int = 0
+    tree: FaultTree,
+    rows: int,
+    *,
+    noise: float = 0,
+    decoys: int = 0,
+    seed: int = 0,
+    mission_time: float | None = None,
 ) -> tuple[list[str], Words, NDArray[np.bool_]]:
     """Event names, their packed columns and the top event, for `rows` observations.
 
     The top event is flipped at the rate `noise`. Decoys are events that play no part. One seed
     gives the tree's events the same columns for any noise and any number of decoys.
     """
-    if tree.rates:
-        raise InputError("the tree has failure rates: give a mission time, in hours")
+    for name, value, least in [("rows", rows, 1), ("decoys", decoys, 0), ("seed", seed, 0)]:
+        if value < least:
+            raise InputError(f"{name} must be {least} or more, not {value}")
+    if not 0 <= noise <= 1:
+        raise InputError(f"noise is a probability, from 0 to 1 (0.02 for 2%), not {noise}")
+    if not tree.events:
+        raise InputError("the tree has no basic events, so there is nothing to simulate")
+    check_size(rows, len(tree.events) + decoys + 1)
+    known = tree.probabilities_at(mission_time)
     rng = np.random.default_rng(seed)
-    chances = {e: tree.probabilities.get(e, DEFAULT_PROBABILITY) for e in natural(tree.events)}
+    chances = {e: known.get(e, DEFAULT_PROBABILITY) for e in natural(tree.events)}
     free = (name for number in count(1) if (name := f"decoy{number}") not in chances)
     chances |= dict.fromkeys(islice(free, decoys), DECOY_PROBABILITY)
     columns = np.array([pack(_occurs(chance, rows, rng)) for chance in chances.values()])
     top = evaluate(tree, dict(zip(chances, columns, strict=True)), rows)[tree.top]
     return list(chances), columns, unpack(top, rows) ^ _occurs(noise, rows, rng)
+
+
+def labelled_draw(tree: FaultTree, rows: int, **options: Any) -> tuple[list[str], Words]:
+    """What `draw` makes, as named and packed columns, of which the last is the top event."""
+    events, columns, top = draw(tree, rows, **options)
+    return [*events, top_name(events)], np.vstack([columns, pack(top)])
 
 
 def complete_table(tree: FaultTree, observations: int = 250_000, seed: int = 0) -> FailureTable:

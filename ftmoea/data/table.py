@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ftmoea.data.evaluate import evaluate
-from ftmoea.data.packing import Words, pack, transpose, unpack
+from ftmoea.data.packing import Words, pack, transpose, unpack, weighted_sums
 from ftmoea.errors import InputError
 from ftmoea.tree import FaultTree
 
@@ -75,6 +76,29 @@ class FailureTable:
     def failures(self) -> NDArray[np.int64]:
         """[row]: the observations in which the top event occurred."""
         return np.where(unpack(self.top, self.rows), self.counts - self.dissent, self.dissent)
+
+    @property
+    def outcomes(self) -> NDArray[np.int64]:
+        """[2, row]: the observations in which the top event occurred, and the others."""
+        return np.stack([self.failures, self.counts - self.failures])
+
+    def recounted(self, outcomes: NDArray[np.int64], kept: NDArray[np.bool_]) -> "FailureTable":
+        """The `kept` rows, with other `outcomes`."""
+        failed, worked = outcomes[:, kept]
+        top = np.where(failed == worked, unpack(self.top, self.rows)[kept], failed > worked)
+        columns = np.array([pack(unpack(column, self.rows)[kept]) for column in self.columns])
+        dissent = np.minimum(failed, worked)
+        return FailureTable(self.events, columns, pack(top), failed + worked, dissent)
+
+    def frequencies(self) -> dict[str, float]:
+        """The share of the observations in which each event occurred."""
+        shares = weighted_sums(self.columns, self.counts) / self.observations
+        return dict(zip(self.events, shares.tolist(), strict=True))
+
+    def occurred(self, row: int) -> tuple[str, ...]:
+        """The events of one row."""
+        word, bit = divmod(int(row), 64)
+        return tuple(compress(self.events, self.columns[:, word] >> np.uint64(bit) & np.uint64(1)))
 
     def predict(self, tree: FaultTree) -> Words:
         """The rows in which `tree` fails. Events are matched by name."""

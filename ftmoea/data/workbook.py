@@ -25,7 +25,10 @@ def workbook_grid(path: Path, top: str | None, sheet: str | None) -> Grid:
             names = book.sheet_names
             if sheet is not None and sheet not in names:
                 raise InputError(f"it has no sheet {sheet!r}: give --sheet one of {names}")
-            sheets = [book.get_sheet_by_name(name) for name in ([sheet] if sheet else names)]
+            sheets = [
+                book.get_sheet_by_name(name, load_merged_cells=False)
+                for name in ([sheet] if sheet else names)
+            ]
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(f"it cannot be opened as a spreadsheet ({error}): save it again") from None
     tables = [s for s in sheets if any(is_observation([*map(text, row)]) for row in _head(s))]
@@ -47,7 +50,7 @@ def _head(sheet: CalamineSheet) -> list[list[object]]:
 
 def _rows(sheet: CalamineSheet) -> Iterator[list]:
     """The rows from the first on, each from the first column in use."""
-    return sheet.iter_rows(preserve_errors=False) if sheet.height else iter(())
+    return sheet.iter_rows(preserve_errors=True) if sheet.height else iter(())
 
 
 def _batches(sheet: CalamineSheet, skipped: int) -> Iterator[Batch]:
