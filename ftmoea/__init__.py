@@ -1,1 +1,61 @@
-"""Learn fault trees from failure data."""
+"""Learn fault trees from failure data.
+
+Each name is imported on first use, so that `ftmoea.tree` and `ftmoea --help` load no library.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ftmoea.data import FailureTable
+    from ftmoea.data.read import read_table
+    from ftmoea.errors import InputError, NoTreeFitsError
+    from ftmoea.estimator import FaultTreeClassifier
+    from ftmoea.examples import example
+    from ftmoea.inference import Inference, Score, infer, sample, score
+    from ftmoea.tree import FaultTree
+    from ftmoea.tree.expression import parse_expression
+    from ftmoea.tree.files import read_tree, write_tree
+
+__all__ = [
+    "FailureTable",
+    "FaultTree",
+    "FaultTreeClassifier",
+    "Inference",
+    "InputError",
+    "NoTreeFitsError",
+    "Score",
+    "example",
+    "infer",
+    "parse_expression",
+    "read_table",
+    "read_tree",
+    "sample",
+    "score",
+    "write_tree",
+]
+
+_MODULES = {
+    "data": ["FailureTable"],
+    "data.read": ["read_table"],
+    "errors": ["InputError", "NoTreeFitsError"],
+    "estimator": ["FaultTreeClassifier"],
+    "examples": ["example"],
+    "inference": ["Inference", "Score", "infer", "sample", "score"],
+    "tree": ["FaultTree"],
+    "tree.expression": ["parse_expression"],
+    "tree.files": ["read_tree", "write_tree"],
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version(__name__)
+    for module, names in _MODULES.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{module}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__
