@@ -1,18 +1,17 @@
 """The `ftmoea` command. Each subcommand imports what it needs, so that `--help` answers at once."""
 
 import sys
-from argparse import SUPPRESS, ArgumentParser, Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import ftmoea
+from ftmoea import options
 from ftmoea.command import print_json, run
 from ftmoea.errors import InputError
 from ftmoea.output import atomic, check_writable
 
-_TREE = "a .ft, .dft or .xml file, or an expression such as 'OR(a,AND(b,c))'"
-_TREE_OUTPUT = ".ft, .dft, .xml, or a picture: .svg, .png, .pdf, .dot"
 _SETTINGS = ("objectives", "population_size", "max_generations", "unchanged_generations")
 
 
@@ -26,11 +25,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser.set_defaults(handler=lambda given: _no_command(parser, given))
     commands = parser.add_subparsers(metavar="COMMAND")
     for name, handler, add_options in [
-        ("infer", _infer, _infer_options),
-        ("score", _score, _score_options),
-        ("sample", _sample, _sample_options),
-        ("convert", _convert, _convert_options),
-        ("example", _example, _example_options),
+        ("infer", _infer, options.infer),
+        ("score", _score, options.score),
+        ("sample", _sample, options.sample),
+        ("convert", _convert, options.convert),
+        ("example", _example, options.example),
     ]:
         command = commands.add_parser(name, help=handler.__doc__, description=handler.__doc__)
         command.set_defaults(handler=handler)
@@ -44,72 +43,9 @@ def _no_command(parser: ArgumentParser, given: Namespace) -> None:
     print(f"ftmoea {ftmoea.__version__}")
 
 
-def _infer_options(parser: ArgumentParser) -> None:
-    _table_options(parser)
-    add = parser.add_argument_group("the search").add_argument
-    add(
-        "--method",
-        choices=["guided", "ft-moea", "ft-moea-cm"],
-        default="guided",
-        help="default: guided",
-    )
-    add("--seed", type=int, default=0, metavar="N", help="default: 0")
-    add("--time-limit", type=float, metavar="SECONDS", help="then give the best tree so far")
-    add("--jobs", type=int, metavar="N", help="threads (default: every usable core)")
-    add(
-        "--holdout",
-        type=float,
-        nargs="?",
-        const=0.2,
-        metavar="FRACTION",
-        help="test on observations kept back (0.2 if no fraction is given)",
-    )
-    add = parser.add_argument_group(
-        "ft-moea and ft-moea-cm", argument_default=SUPPRESS
-    ).add_argument
-    add(
-        "--objectives",
-        type=lambda names: names.replace(",", " ").split(),
-        metavar="A,B",
-        help="in place of the method's own, such as mcc,phi_s",
-    )
-    add("--population", dest="population_size", type=int, metavar="N", help="default: 400")
-    add(
-        "--mg",
-        dest="max_generations",
-        type=int,
-        metavar="N",
-        help="most generations (default: 100)",
-    )
-    add(
-        "--ug",
-        dest="unchanged_generations",
-        type=int,
-        metavar="N",
-        help="stop after N without change (default: 20)",
-    )
-    add = parser.add_argument_group("the results").add_argument
-    add(
-        "-o",
-        "--output",
-        type=Path,
-        action="append",
-        default=[],
-        metavar="FILE",
-        help=f"write the tree, as {_TREE_OUTPUT}; may be repeated",
-    )
-    add(
-        "--front",
-        type=Path,
-        metavar="FILE",
-        help="write the error-size front: FILE.csv and FILE.png",
-    )
-    add("--json", action="store_true", help="print one JSON object")
-
-
 def _infer(given: Namespace) -> None:
     """learn a fault tree from a table of observations"""
-    from ftmoea.report import front
+    from ftmoea.report import front, text
     from ftmoea.report.progress import progress_bar
     from ftmoea.tree.files import check_tree_output, write_tree
 
@@ -140,21 +76,14 @@ def _infer(given: Namespace) -> None:
         if front_files:
             front.write(result, *front_files)
     finally:
-        from ftmoea.report import text
-
-        print_json(result.to_dict()) if given.json else print(text.of_inference(result), flush=True)
+        if given.json:
+            print_json(result.to_dict())
+        else:
+            print(text.of_inference(result), flush=True)
         for note in result.notes:
             _note(note)
     if written := [*given.output, *front_files]:
         _note(f"Wrote {', '.join(map(str, written))}.")
-
-
-def _score_options(parser: ArgumentParser) -> None:
-    parser.add_argument("tree", metavar="TREE", help=_TREE)
-    _table_options(parser)
-    parser.add_argument("--gate", help="the tree's top gate, if its file has several")
-    parser.add_argument("--metrics", action="store_true", help="add the objectives of FT-MOEA(-CM)")
-    parser.add_argument("--json", action="store_true", help="print one JSON object")
 
 
 def _score(given: Namespace) -> None:
@@ -171,18 +100,6 @@ def _score(given: Namespace) -> None:
     if given.metrics:
         print("\nObjectives, where lower is better")
         print(*(f"  {name:<18}{value:.6g}" for name, value in result.metrics.items()), sep="\n")
-
-
-def _sample_options(parser: ArgumentParser) -> None:
-    _tree_options(parser, ".csv, .tsv or .parquet")
-    add = parser.add_argument
-    add("--rows", type=int, required=True, metavar="N", help="the number of observations")
-    add("--noise", type=float, default=0, metavar="P", help="flip the top event with probability P")
-    add("--decoys", type=int, default=0, metavar="N", help="add N events that play no part")
-    add("--seed", type=int, default=0, metavar="N", help="default: 0")
-    add(
-        "--mission-time", type=float, metavar="HOURS", help="turns failure rates into probabilities"
-    )
 
 
 def _sample(given: Namespace) -> None:
@@ -204,22 +121,12 @@ def _sample(given: Namespace) -> None:
     )
 
 
-def _convert_options(parser: ArgumentParser) -> None:
-    _tree_options(parser, _TREE_OUTPUT)
-
-
 def _convert(given: Namespace) -> None:
     """write a tree in another format, or draw it"""
     from ftmoea.tree.files import check_tree_output
 
     check_tree_output(given.output, given.tree)
     ftmoea.write_tree(ftmoea.read_tree(*given.tree, top=given.top), given.output)
-
-
-def _example_options(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "folder", type=Path, nargs="?", default=Path(), metavar="FOLDER", help="default: here"
-    )
 
 
 def _example(given: Namespace) -> None:
@@ -236,37 +143,8 @@ def _example(given: Namespace) -> None:
         print(path)
 
 
-def _table_options(parser: ArgumentParser) -> None:
-    parser.add_argument("data", metavar="DATA", help="a table: .csv, .tsv, .xlsx, .parquet or .mat")
-    group = parser.add_argument_group("the table")
-    add = group.add_argument
-    add("--top", metavar="COL", help="the top event's column (default: by its usual names)")
-    counts = group.add_mutually_exclusive_group().add_argument
-    counts(
-        "--count", metavar="COL", help="how often each row was seen (default: by its usual names)"
-    )
-    counts(
-        "--no-count", dest="count", action="store_const", const=False, help="no column is a count"
-    )
-    add(
-        "--ignore",
-        action="append",
-        default=[],
-        metavar="COL",
-        help="leave out a column, a list with commas, or a pattern such as 'Temp*'; may be repeated",
-    )
-    add("--sheet", metavar="NAME", help="the sheet or MATLAB matrix, if several hold tables")
-    add("--encoding", default="utf-8", metavar="NAME", help="of a text file (default: utf-8)")
-
-
 def _table_choices(given: Namespace) -> dict[str, Any]:
     return {name: getattr(given, name) for name in ("top", "count", "ignore", "sheet", "encoding")}
-
-
-def _tree_options(parser: ArgumentParser, formats: str) -> None:
-    parser.add_argument("tree", nargs="+", metavar="TREE", help=f"{_TREE}; more files may follow")
-    parser.add_argument("-o", "--output", type=Path, required=True, metavar="FILE", help=formats)
-    parser.add_argument("--top", metavar="GATE", help="the top gate, if the file has several")
 
 
 def _note(note: str) -> None:

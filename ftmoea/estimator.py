@@ -151,8 +151,9 @@ class FaultTreeClassifier(ClassifierMixin, BaseEstimator):
             if self.binarize is None and (events != band).any():
                 row, feature = np.argwhere(events != band)[0]
                 raise ValueError(
-                    f"Features must be binary, 0 or 1, but {names[feature]!r} is {band[row, feature]} "
-                    f"in row {start + row}: encode it, or give a threshold as `binarize`."
+                    f"Features must be binary, 0 or 1, but {names[feature]!r} is "
+                    f"{band[row, feature]} in row {start + row}: "
+                    "encode it, or give a threshold as `binarize`."
                 )
             bands.append(pack(np.ascontiguousarray(events.T)))
         return np.hstack(bands)

@@ -167,6 +167,11 @@ def _searcher(
     method: str, settings: Mapping[str, Any], **common: Any
 ) -> Callable[[FailureTable, Any], Result]:
     """The search of that name, whose settings are checked before any data is read."""
+    if settings:
+        from ftmoea.search.moea import Settings
+
+        if unknown := sorted(settings.keys() - {field.name for field in fields(Settings)}):
+            raise InputError(f"unknown option {unknown[0]!r}: see help(ftmoea.infer)")
     if method == "guided":
         if settings:
             raise InputError(

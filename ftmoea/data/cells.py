@@ -112,5 +112,5 @@ def _mapped(meaning: Callable[[Any], float], column: Column, dtype: DTypeLike) -
     encoded = column.dictionary_encode(null_encoding="encode")
     # Arrow's own `to_numpy` imports pandas, which takes longer than reading most files.
     return np.array([*map(meaning, encoded.dictionary.to_pylist())], dtype).take(
-        np.from_dlpack(encoded.indices)
+        np.from_dlpack(encoded.indices).view(np.int32)
     )

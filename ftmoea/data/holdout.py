@@ -46,11 +46,11 @@ class Split:
             held = rng.multivariate_hypergeometric(whole.ravel(), size).reshape(whole.shape)
         else:
             held = rng.binomial(whole, fraction)
-        seen = (whole - held).any(axis=0)
+        seen = (whole - held).sum(axis=0) > 0
         return cls(
             table.recounted(whole - held, seen | (table.counts == 0)),
-            table.recounted(held, held.any(axis=0)),
-            table.recounted(held, held.any(axis=0) & ~seen),
+            table.recounted(held, held.sum(axis=0) > 0),
+            table.recounted(held, (table.counts > 0) & ~seen),
         )
 
     def measure(self, tree: FaultTree) -> Holdout:

@@ -369,7 +369,8 @@ def test_matlab_matrices(tmp_path):
 def test_files_are_read_without_pandas(saved, workbook, tmp_path):
     FRAME.astype({"T": bool, "泵": str}).to_parquet(tmp_path / "log.parquet")
     paths = [saved(spelled("no", "yes")), workbook(log=[HEADER, *ROWS]), tmp_path / "log.parquet"]
-    code = "import ftmoea, sys; [*map(ftmoea.read_table, sys.argv[1:])]; print('pandas' in sys.modules)"
+    code = "import ftmoea, sys; [*map(ftmoea.read_table, sys.argv[1:])]"
+    code += "; print('pandas' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code, *paths], text=True) == "False\n"
 
 

@@ -1,0 +1,1 @@
+"""The benchmarks. Each compares within one run, and writes to results/bench/."""

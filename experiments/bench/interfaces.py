@@ -1,0 +1,162 @@
+"""Time and peak memory of each `ftmoea` command and Python entry point, on small and large inputs.
+
+Each case is a process of its own. A child's peak memory starts at its parent's, so this module
+loads no library and leaves the making of inputs to children too.
+"""
+
+import csv
+import os
+import shlex
+import subprocess
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from time import perf_counter
+
+from ftmoea import command, write_tree
+from ftmoea.output import atomic
+from ftmoea.tree.random import Shape, random_tree
+
+# name: (events, rows)
+TABLES = {"medium": (100, 100_000), "long": (100, 1_000_000), "wide": (1000, 500_000)}
+SHEET_ROWS = 10_000
+REPEAT_BELOW = 3.0  # seconds: a quicker case runs three times, and the quickest counts
+
+_TIMED_CALL = """\
+import time, ftmoea
+{setup}
+start = time.perf_counter()
+{call}
+print(time.perf_counter() - start)
+"""
+
+
+@dataclass(frozen=True)
+class Case:
+    """A command line, or a Python call with its set-up. `peer` is the call to compare it with."""
+
+    call: str
+    setup: str | None = None
+    peer: str | None = None
+
+    @property
+    def arguments(self) -> list[str]:
+        if self.setup is None:
+            return ["-m", *shlex.split(self.call)]
+        return ["-c", _TIMED_CALL.format(setup=self.setup, call=self.call)]
+
+
+def cases() -> Iterator[Case]:
+    """Every case, with a peer before the case that is compared with it."""
+    yield Case("ftmoea --help")
+    yield Case("ftmoea example")
+    for method in ("guided", "ft-moea-cm"):
+        yield Case(f"ftmoea infer cooling.csv --method {method}")
+    yield Case("ftmoea infer complete.csv --method ft-moea")
+    yield Case("ftmoea infer cooling.csv --holdout --front front -o out.svg")
+    yield Case("ftmoea infer medium.csv -o out.xml")
+    yield Case("ftmoea infer wide.csv --time-limit 1 --json")
+    for name, rows in [("cooling", 2000), *((name, rows) for name, (_, rows) in TABLES.items())]:
+        yield Case(f"ftmoea score {name}.dft {name}.csv")
+        yield Case(f"ftmoea sample {name}.dft --rows {rows} -o out.csv")
+    for name, suffix in [("cooling", "xml"), ("wide", "xml"), ("cooling", "svg"), ("long", "svg")]:
+        yield Case(f"ftmoea convert {name}.dft -o out.{suffix}")
+
+    readers = "import ftmoea.data.read, ftmoea.data.delimited, ftmoea.data.workbook"
+    for file, peers in [
+        ("medium.csv", ["read_csv({})"]),
+        ("long.csv", ["read_csv({}, engine='pyarrow')", "read_csv({})"]),
+        ("words.csv", ["read_csv({})"]),
+        ("wide.csv", []),  # pandas needs more than 4 GB for it
+        ("long.parquet", ["read_parquet({})"]),
+        ("sheet.xlsx", ["read_excel({}, engine='calamine')"]),
+    ]:
+        calls = [f"pandas.{peer.format(repr(file))}" for peer in peers]
+        yield from (Case(call, "import pandas") for call in calls)
+        yield Case(f"ftmoea.read_table({file!r})", readers, calls[-1] if calls else None)
+
+    for name, rows in [("cooling", 2000), ("medium", TABLES["medium"][1])]:
+        data = (
+            f"{name} = ftmoea.sample('{name}.dft', {rows}, noise=0.02)\n"
+            f"{name}_X, y = {name}.drop(columns='T'), {name}['T']\n"
+        )
+        warm = "ftmoea.infer('cooling.csv')\n"
+        model = "model = ftmoea.FaultTreeClassifier(n_jobs=-1)\n"
+        yield Case(f"ftmoea.sample('{name}.dft', {rows})", data)
+        yield Case(f"repr(ftmoea.score('{name}.dft', {name}))", data)
+        yield Case(f"repr(ftmoea.infer({name}))", data + warm)
+        yield Case(f"model.fit({name}_X, y)", data + warm + model)
+        fitted = f"{model}model.set_params(time_limit=1).fit({name}_X, y)"
+        yield Case(f"model.predict({name}_X)", data + fitted)
+
+
+def prepare(folder: Path) -> None:
+    """Write the inputs, and have the searches' kernels compiled."""
+    steps = [
+        Case("ftmoea example"),
+        Case("ftmoea sample 'VOT3(a,b,c,d,e,f,g,h)' --rows 9999 -o complete.csv"),
+    ]
+    for name, (events, rows) in TABLES.items():
+        write_tree(random_tree(Shape(events), seed=7), folder / f"{name}.dft")
+        steps.append(Case(f"ftmoea sample {name}.dft --rows {rows} --noise 0.02 -o {name}.csv"))
+    medium = "import pandas; table = pandas.read_csv('medium.csv')"
+    steps += [
+        Case(f"ftmoea sample long.dft --rows {TABLES['long'][1]} -o long.parquet"),
+        Case(f"table[:{SHEET_ROWS}].to_excel('sheet.xlsx', index=False)", medium),
+        Case("table.astype(bool).to_csv('words.csv', index=False)", medium),
+        *(Case(f"ftmoea infer complete.csv --method {m}") for m in ("guided", "ft-moea")),
+    ]
+    for step in steps:
+        measure(step, folder)
+
+
+def measure(case: Case, folder: Path) -> dict[str, float]:
+    """Seconds of the call or command, and the CPU time and peak memory of its whole process."""
+    start = perf_counter()
+    with subprocess.Popen(
+        [sys.executable, *case.arguments],
+        cwd=folder,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+    ) as process:
+        assert process.stdout
+        printed = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise RuntimeError(f"{case.call} failed: {printed.decode()}")
+    return {
+        "seconds": perf_counter() - start if case.setup is None else float(printed.split()[-1]),
+        "process_cpu_seconds": usage.ru_utime + usage.ru_stime,
+        "process_peak_mb": usage.ru_maxrss / (10**6 if sys.platform == "darwin" else 10**6 / 1024),
+    }
+
+
+def benchmark(options: Namespace) -> None:
+    results: dict[str, dict[str, float]] = {}
+    with TemporaryDirectory() as scratch:
+        prepare(Path(scratch))
+        for case in cases():
+            runs = [measure(case, Path(scratch))]
+            if runs[0]["process_cpu_seconds"] < REPEAT_BELOW:
+                runs += [measure(case, Path(scratch)) for _ in range(2)]
+            best = results[case.call] = min(runs, key=lambda run: run["seconds"])
+            if case.peer:
+                best["times_faster_than_pandas"] = results[case.peer]["seconds"] / best["seconds"]
+            print(f"{case.call:<62}", *(f"{value:9.3f}" for value in best.values()), flush=True)
+    options.output.parent.mkdir(parents=True, exist_ok=True)
+    with atomic(options.output) as temporary, temporary.open("w", newline="") as file:
+        columns = ["case", *max(results.values(), key=len)]
+        writer = csv.DictWriter(file, columns, lineterminator="\n")
+        writer.writeheader()
+        for call, figures in results.items():
+            writer.writerow({"case": call} | {key: f"{v:.4g}" for key, v in figures.items()})
+
+
+def main() -> int:
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("--output", type=Path, default=Path("results/bench/interfaces.csv"))
+    parser.set_defaults(handler=benchmark)
+    return command.run(parser)

@@ -1,0 +1,129 @@
+"""The arguments of each `ftmoea` subcommand."""
+
+from argparse import SUPPRESS, ArgumentParser
+from pathlib import Path
+
+_TREE = "a .ft, .dft or .xml file, or an expression such as 'OR(a,AND(b,c))'"
+_TREE_OUTPUT = ".ft, .dft, .xml, or a picture: .svg, .png, .pdf, .dot"
+
+
+def infer(parser: ArgumentParser) -> None:
+    _table(parser)
+    add = parser.add_argument_group("the search").add_argument
+    add(
+        "--method",
+        choices=["guided", "ft-moea", "ft-moea-cm"],
+        default="guided",
+        help="default: guided",
+    )
+    add("--seed", type=int, default=0, metavar="N", help="default: 0")
+    add("--time-limit", type=float, metavar="SECONDS", help="then give the best tree so far")
+    add("--jobs", type=int, metavar="N", help="threads (default: every usable core)")
+    add(
+        "--holdout",
+        type=float,
+        nargs="?",
+        const=0.2,
+        metavar="FRACTION",
+        help="test on observations kept back (0.2 if no fraction is given)",
+    )
+    add = parser.add_argument_group(
+        "ft-moea and ft-moea-cm", argument_default=SUPPRESS
+    ).add_argument
+    add(
+        "--objectives",
+        type=lambda names: names.replace(",", " ").split(),
+        metavar="A,B",
+        help="in place of the method's own, such as mcc,phi_s",
+    )
+    add("--population", dest="population_size", type=int, metavar="N", help="default: 400")
+    add(
+        "--mg",
+        dest="max_generations",
+        type=int,
+        metavar="N",
+        help="most generations (default: 100)",
+    )
+    add(
+        "--ug",
+        dest="unchanged_generations",
+        type=int,
+        metavar="N",
+        help="stop after N without change (default: 20)",
+    )
+    add = parser.add_argument_group("the results").add_argument
+    add(
+        "-o",
+        "--output",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE",
+        help=f"write the tree, as {_TREE_OUTPUT}; may be repeated",
+    )
+    add(
+        "--front",
+        type=Path,
+        metavar="FILE",
+        help="write the error-size front: FILE.csv and FILE.png",
+    )
+    add("--json", action="store_true", help="print one JSON object")
+
+
+def score(parser: ArgumentParser) -> None:
+    parser.add_argument("tree", metavar="TREE", help=_TREE)
+    _table(parser)
+    parser.add_argument("--gate", help="the tree's top gate, if its file has several")
+    parser.add_argument("--metrics", action="store_true", help="add the objectives of FT-MOEA(-CM)")
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+
+
+def sample(parser: ArgumentParser) -> None:
+    _tree_and_output(parser, ".csv, .tsv or .parquet")
+    add = parser.add_argument
+    add("--rows", type=int, required=True, metavar="N", help="the number of observations")
+    add("--noise", type=float, default=0, metavar="P", help="flip the top event with probability P")
+    add("--decoys", type=int, default=0, metavar="N", help="add N events that play no part")
+    add("--seed", type=int, default=0, metavar="N", help="default: 0")
+    add(
+        "--mission-time", type=float, metavar="HOURS", help="turns failure rates into probabilities"
+    )
+
+
+def convert(parser: ArgumentParser) -> None:
+    _tree_and_output(parser, _TREE_OUTPUT)
+
+
+def example(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "folder", type=Path, nargs="?", default=Path(), metavar="FOLDER", help="default: here"
+    )
+
+
+def _table(parser: ArgumentParser) -> None:
+    parser.add_argument("data", metavar="DATA", help="a table: .csv, .tsv, .xlsx, .parquet or .mat")
+    group = parser.add_argument_group("the table")
+    add = group.add_argument
+    add("--top", metavar="COL", help="the top event's column (default: by its usual names)")
+    counts = group.add_mutually_exclusive_group().add_argument
+    counts(
+        "--count", metavar="COL", help="how often each row was seen (default: by its usual names)"
+    )
+    counts(
+        "--no-count", dest="count", action="store_const", const=False, help="no column is a count"
+    )
+    add(
+        "--ignore",
+        action="append",
+        default=[],
+        metavar="COL",
+        help="leave out a column, a list with commas, or a pattern like 'Temp*'; may be repeated",
+    )
+    add("--sheet", metavar="NAME", help="the sheet or MATLAB matrix, if several hold tables")
+    add("--encoding", default="utf-8", metavar="NAME", help="of a text file (default: utf-8)")
+
+
+def _tree_and_output(parser: ArgumentParser, formats: str) -> None:
+    parser.add_argument("tree", nargs="+", metavar="TREE", help=f"{_TREE}; more files may follow")
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="FILE", help=formats)
+    parser.add_argument("--top", metavar="GATE", help="the top gate, if the file has several")

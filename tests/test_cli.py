@@ -1,0 +1,274 @@
+"""The `ftmoea` command, run as a user runs it, in a folder that holds the example."""
+
+import csv
+import json
+import os
+import select
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from ftmoea import parse_expression, read_tree
+from ftmoea.cli import main
+from tests.oracles import equivalent
+
+COMMAND = [sys.executable, "-m", "ftmoea"]
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    assert main(["example"]) == 0
+    assert capsys.readouterr().out.split() == ["cooling.csv", "cooling.dft"]
+
+
+@pytest.fixture
+def run(capsys):
+    def run(*arguments, code=0):
+        assert main([str(argument) for argument in arguments]) == code
+        return capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def result(run):
+    return lambda *arguments: json.loads(run(*arguments, "--json").out)
+
+
+def files():
+    return {path.name: path.read_bytes() for path in Path().iterdir()}
+
+
+def test_the_example_gives_its_true_tree(result):
+    found = result("infer", "cooling.csv")
+    assert equivalent(parse_expression(found["tree"]), read_tree("cooling.dft"))
+    assert (found["size"], found["errors"], found["cut_short"]) == (13, 11, False)
+    assert found["generations"] >= 0
+    assert found["seconds"] > 0
+    columns = found["columns"]
+    assert (columns["top"], columns["count"]) == ("system failure", None)
+    assert (columns["row_numbers"], columns["unused"]) == (["shift"], ["night shift"])
+    assert [entry["size"] for entry in found["front"] if entry["chosen"]] == [13]
+
+
+def test_the_report(run):
+    Path("log.csv").write_text(
+        "Pumps\nNo;pump (A);valve 2;[red]z;T;N\n1;0;0;0;0;1500\n2;1;0;0;1;20\n3;0;1;1;1;7\n"
+        "4;1;1;0;1;5\n5;0;0;1;1;2\n6;0;0;1;0;30\nTotal;2;2;3;4;1564\n"
+    )
+    report = """\
+1,564 observations of 2 events in 4 distinct rows, with 34 failures
+  Top event:  'T'
+  Count:      'N'
+  Row number: 'No'
+  Ignored:    '[red]z'
+  Left out above the header: row 1 ('Pumps').
+  Left out row 9, which holds totals.
+
+Tree of size 3
+OR
+├── pump (A)
+└── valve 2
+
+The tree gets 2 of 1,564 observations wrong (0.128%)
+              system failed  system worked
+  tree fails             32              0
+  tree holds              2          1,530
+
+Leading cut sets, by the failures that each explains
+  alone  in all  events
+     20      25  pump (A)
+      7      12  valve 2
+
+2 observations unexplained
+  times  out of  system  events
+      2   1,532  failed  (none)
+"""
+    assert run("score", 'OR("pump (A)","valve 2")', "log.csv") == (report, "")
+    inferred = run("infer", "log.csv").out
+    assert "Not in the tree: '[red]z'" in inferred
+    assert "     20      25  pump (A)\n" in inferred
+
+
+def test_names_cannot_steer_the_terminal(run):
+    Path("log.csv").write_text(
+        "\x1b[2Ja,\x07b,\x1bz,T,N\n0,0,0,0,50\n1,0,0,1,50\n0,1,1,0,50\n0,1,0,1,1\n"
+    )
+    printed = "".join(run("infer", "log.csv"))
+    assert "[2Ja" in printed
+    assert not {"\x1b", "\x07"} & set(printed)
+
+
+@pytest.mark.parametrize("suffix", [".xml", ".dft"])
+def test_a_written_tree_has_the_observed_probabilities(result, suffix):
+    found = result("infer", "cooling.csv", "-o", f"tree{suffix}", "-o", "tree.ft")
+    tree = read_tree(f"tree{suffix}")
+    assert str(tree) == str(read_tree("tree.ft")) == found["tree"]
+    observed = pd.read_csv("cooling.csv")[list(tree.events)].mean().to_dict()
+    assert tree.probabilities == found["probabilities"] == pytest.approx(observed)
+
+
+def test_holdout_and_front(result):
+    found = result("infer", "cooling.csv", "--holdout", "--front", "front.csv")
+    held = found["holdout"]
+    assert (found["observations"], held["observations"]) == (1600, 400)
+    everything = result("score", found["tree"], "cooling.csv")
+    assert found["errors"] + held["errors"] == everything["errors"]
+    with Path("front.csv").open() as file:
+        rows = list(csv.DictReader(file))
+    assert rows == [{key: str(value) for key, value in entry.items()} for entry in found["front"]]
+    assert Path("front.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize("method", ["guided", "ft-moea", "ft-moea-cm"])
+def test_one_seed_gives_one_output_among_tied_trees(run, result, method):
+    run("sample", "VOT2(a,b,c)", "--rows", 400, "-o", "votes.csv")
+    first, again = (result("infer", "votes.csv", "--method", method, "--seed", 3) for _ in "12")
+    assert first | {"seconds": 0} == again | {"seconds": 0}
+    assert (first["method"], first["errors"]) == (method, 0)
+
+
+def test_the_paper_s_settings_are_options(run, result):
+    paper = ["infer", "cooling.csv", "--method", "ft-moea-cm"]
+    assert (
+        result(*paper, "--mg", 2, "--population", 9, "--objectives", "mcc,phi_s")["generations"]
+        == 2
+    )
+    assert result(*paper, "--ug", 1)["generations"] < 20
+    assert "unknown objective 'best'" in run(*paper, "--objectives", "best", code=2).err
+
+
+def test_a_time_limit_gives_the_best_so_far(run, result):
+    limited = ["infer", "cooling.csv", "--method", "ft-moea-cm", "--time-limit", 1e-6]
+    assert result(*limited)["cut_short"]
+    assert "the best so far, as the search was cut short" in run(*limited).out
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+def test_a_terminal_shows_progress_and_ctrl_c_keeps_the_best_tree():
+    screen, terminal = os.openpty()
+    endless = ["--method", "ft-moea-cm", "--mg", "1000000", "--ug", "1000000", "--time-limit", "60"]
+    process = subprocess.Popen(
+        [*COMMAND, "infer", "cooling.csv", *endless, "--json", "-o", "tree.ft"],
+        stdout=subprocess.PIPE,
+        stderr=terminal,
+        env=os.environ | {"TERM": "xterm", "COLUMNS": "100"},
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    shown = b""
+    while b"generation" not in shown and process.poll() is None:
+        shown += os.read(screen, 4096) if select.select([screen], [], [], 1)[0] else b""
+    process.send_signal(signal.SIGINT)
+    found = json.loads(process.communicate()[0])
+    os.close(screen)
+    os.close(terminal)
+    assert b"generation" in shown
+    assert found["cut_short"]
+    assert found["seconds"] < 60
+    assert str(read_tree("tree.ft")) == found["tree"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("infer missing.csv", "missing.csv: No such file"),
+        ("infer .", "it is a folder"),
+        ("infer cooling.dft", "it is a tree"),
+        ("infer cooling.csv --seed -1", "seed must be 0 or more"),
+        ("infer cooling.csv --time-limit 0", "time limit must be more than 0"),
+        ("infer cooling.csv --holdout 20", "between 0 and 1"),
+        ("infer cooling.csv --mg 5", "no setting of the guided search"),
+        ("infer cooling.csv --method ft-moea", "guided or ft-moea-cm"),
+        # With a table that is missing too, the path's message shows that it was checked first.
+        ("infer missing.csv -o nowhere/tree.xml", "its folder does not exist"),
+        ("infer missing.csv -o tree.docx", "tree.docx"),
+        ("infer missing.csv --front nowhere/front", "its folder does not exist"),
+        ("infer missing.csv --front front.docx", "--front takes a name"),
+        ("infer missing.csv --front a.csv -o a.png", "would both write a.png"),
+        ("infer missing.csv --front cooling.svg", "would also replace cooling.csv"),
+        ("infer cooling.csv --front cooling.csv", "it is an input"),
+        ("score OR(a,b) cooling.csv", "no column for the tree's event 'a'"),
+        ("sample cooling.dft --rows 5 -o log.docx", ".csv, .tsv or .parquet"),
+        ("sample cooling.dft --rows -5 -o log.csv", "rows must be 1 or more"),
+        ("convert cooling.dft -o cooling.dft", "it is an input"),
+    ],
+)
+def test_bad_input_gets_one_message_and_changes_no_file(run, arguments, message):
+    before = files()
+    printed = run(*arguments.split(), code=2)
+    assert (printed.out, printed.err.count("\n")) == ("", 1)
+    assert message in printed.err
+    assert files() == before
+
+
+def test_where_no_tree_fits_that_is_said(run):
+    Path("log.csv").write_text("a,b,T,N\n0,0,1,50\n0,1,0,50\n1,0,0,50\n1,1,0,50\n")
+    printed = run("infer", "log.csv", "-o", "tree.ft", code=2)
+    assert "no fault tree" in printed.err
+    assert "the top event is column 'T'" in printed.err
+    assert not Path("tree.ft").exists()
+
+
+def test_scoring_matches_columns_by_name(run, result):
+    run("sample", "AND(a,b)", "--rows", 300, "--decoys", 1, "-o", "fit.csv")
+    run("infer", "fit.csv", "-o", "tree.ft")
+    Path("new.csv").write_text("B,remark,a,T\n1,x,1,1\n1,y,0,1\n0,z,1,0\n")
+    scored = result("score", "tree.ft", "new.csv", "--metrics")
+    assert (scored["errors"], scored["unexplained"][0]["events"]) == (1, ["b"])
+    assert scored["metrics"]["sens"] == 0.5
+
+
+def test_sampling_rates_needs_a_mission_time(run):
+    Path("tree.dft").write_text('toplevel "T"; "T" or "a" "b"; "a" lambda=0.001; "b" prob=0;')
+    sample = ["sample", "tree.dft", "--rows", 20_000, "-o", "log.csv"]
+    assert "--mission-time" in run(*sample, code=2).err
+    run(*sample, "--mission-time", 693)
+    assert pd.read_csv("log.csv").mean().tolist() == pytest.approx([0.5, 0, 0.5], abs=0.02)
+
+
+def test_sampling_says_where_it_took_a_probability(run):
+    assert "no probability for 'a'" in run("sample", "OR(a,b)", "--rows", 5, "-o", "log.csv").err
+
+
+def test_convert(run):
+    run("convert", "cooling.dft", "-o", "cooling.xml")
+    assert read_tree("cooling.xml") == read_tree("cooling.dft")
+    run("convert", "cooling.xml", "--top", "no power", "-o", "power.ft")
+    assert str(read_tree("power.ft")) == 'AND("grid outage","diesel fails to start")'
+
+
+def test_the_example_replaces_nothing_else(run):
+    run("example")
+    Path("cooling.dft").write_text("mine")
+    assert "is not the example" in run("example", code=2).err
+    assert Path("cooling.dft").read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "unwanted"),
+    [
+        ("--help", {"numpy"}),
+        ("convert cooling.dft -o cooling.xml", {"numpy"}),
+        ("sample cooling.dft --rows 9 -o log.csv", {"numba", "pandas", "pyarrow"}),
+        ("score cooling.dft cooling.csv", {"numba", "pandas"}),
+        ("infer cooling.csv", {"pandas", "matplotlib", "sklearn", "rich"}),
+    ],
+)
+def test_a_command_imports_only_what_it_uses(arguments, unwanted):
+    command = [sys.executable, "-X", "importtime", *COMMAND[1:], *arguments.split()]
+    log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    assert not unwanted & {line.rpartition("|")[2].strip() for line in log.splitlines()}
+
+
+def test_the_ai4i_log(run, result, shared):
+    log = shared / "outside" / "ai4i2020.csv"
+    assert "--ignore 'Product ID' --ignore Type" in run("infer", log, code=2).err
+    ignored = [part for name in pd.read_csv(log).columns[:8] for part in ("--ignore", name)]
+    found = result("infer", log, "--top", "Machine failure", *ignored)
+    assert equivalent(parse_expression(found["tree"]), parse_expression("OR(TWF,HDF,PWF,OSF)"))
+    assert (found["size"], found["errors"], found["columns"]["unused"]) == (5, 9, ["RNF"])

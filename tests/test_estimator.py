@@ -1,0 +1,90 @@
+import numpy as np
+import pytest
+from scipy.sparse import csr_array
+from sklearn.model_selection import cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import Binarizer
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+import ftmoea
+from ftmoea import FaultTreeClassifier, parse_expression
+from ftmoea.estimator import NoTreeFitsWarning
+from tests.oracles import equivalent
+
+TREE = parse_expression("AND(a,b)")
+LOG = ftmoea.sample(TREE, 1000, noise=0.05, decoys=1, seed=1).rename(columns={"decoy1": "z"})
+X, FAILED = LOG[["a", "b", "z"]], LOG["T"].to_numpy(bool)
+TRUTH = (LOG["a"] & LOG["b"]).to_numpy(bool)
+
+
+# The checks bring real-valued features, so they need a threshold.
+@pytest.mark.filterwarnings("ignore::ftmoea.estimator.NoTreeFitsWarning")
+@parametrize_with_checks([FaultTreeClassifier(binarize=0.5)])
+def test_scikit_learn_s_checks(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.parametrize(
+    ("failed", "worked"), [("fail", "ok"), ("trip", "ok"), (1, 0), (-1, 1), (True, False)]
+)
+def test_the_failing_class_is_the_one_that_events_make_likelier(failed, worked):
+    model = FaultTreeClassifier().fit(X, np.where(FAILED, failed, worked))
+    assert model.pos_label_ == failed
+    assert equivalent(model.tree_, TREE)
+    assert (model.predict(X) == np.where(TRUTH, failed, worked)).all()
+    chance = model.predict_proba(X)[:, list(model.classes_).index(failed)]
+    expected = np.where(TRUTH, FAILED[TRUTH].mean(), FAILED[~TRUTH].mean())
+    assert chance == pytest.approx(expected, abs=0.005)
+
+
+def test_where_no_tree_fits_the_majority_is_predicted():
+    labels = np.where(FAILED, "fail", "ok")
+    with pytest.warns(NoTreeFitsWarning, match="majority class"):
+        model = FaultTreeClassifier(pos_label="ok").fit(X, labels)
+    assert (model.tree_, set(model.predict(X))) == (None, {"ok"})
+    assert model.predict_proba(X)[0] == pytest.approx([FAILED.mean(), 1 - FAILED.mean()])
+    with pytest.raises(ValueError, match="pos_label='down' is not one of"):
+        FaultTreeClassifier(pos_label="down").fit(X, labels)
+
+
+def test_columns_match_by_name():
+    model = FaultTreeClassifier().fit(X, X["a"] & (X["b"] | X["z"]))
+    assert (model.predict(X[["z", "b", "a"]]) == model.predict(X)).all()
+    model.fit(X, FAILED)
+    assert (model.predict(X[["b", "a"]]) == TRUTH).all()
+    with pytest.raises(ValueError, match="missing:\n- b"):
+        model.predict(X[["a", "z"]])
+
+
+def test_features_must_be_binary():
+    with pytest.raises(ValueError, match="'z' is 2 in row 0"):
+        FaultTreeClassifier().fit(X.assign(z=2), FAILED)
+
+
+def test_whole_weights_are_counts():
+    counted = LOG.value_counts().reset_index()
+    weighted = FaultTreeClassifier().fit(counted[["a", "b", "z"]], counted["T"], counted["count"])
+    plain = FaultTreeClassifier().fit(X, FAILED)
+    assert weighted.tree_ == plain.tree_
+    assert (weighted.predict_proba(X) == plain.predict_proba(X)).all()
+
+
+@pytest.mark.parametrize("scale", [1, 1e-6])
+def test_fractional_weights_decide_between_two_explanations(scale):
+    both, labels = np.vstack([X, X]), np.r_[X["a"], X["b"]]
+    for weights, expected in [([0.1, 1.9], "x1"), ([1.9, 0.1], "x0")]:
+        model = FaultTreeClassifier().fit(both, labels, scale * np.repeat(weights, len(X)))
+        assert str(model.tree_) == expected
+        assert model.result_.table.observations == pytest.approx(2000, abs=3)
+
+
+def test_in_a_pipeline_under_cross_validation():
+    readings = X + np.random.default_rng(0).uniform(0, 0.4, X.shape)
+    pipeline = make_pipeline(Binarizer(threshold=0.5), FaultTreeClassifier())
+    scores = cross_val_score(pipeline, readings, FAILED, cv=4, error_score="raise")
+    assert scores.mean() == pytest.approx((FAILED == TRUTH).mean())
+
+
+def test_sparse_features_and_the_paper_s_method():
+    model = FaultTreeClassifier("ft-moea-cm").fit(csr_array(X), FAILED)
+    assert (model.predict(csr_array(X)) == TRUTH).all()

@@ -1,0 +1,80 @@
+import json
+import pickle
+
+import pytest
+
+import ftmoea
+from ftmoea import InputError, parse_expression
+from tests.oracles import equivalent
+
+TREE = parse_expression('OR(AND("pump (A)","valve 2"),"<b>")')
+
+
+@pytest.fixture(scope="module")
+def frame():
+    return ftmoea.sample(TREE, 2000, noise=0.02, decoys=1, seed=1)
+
+
+@pytest.fixture(scope="module")
+def result(frame):
+    return ftmoea.infer(frame, seed=1)
+
+
+def test_every_export_exists():
+    assert all(getattr(ftmoea, name).__name__ == name for name in dir(ftmoea))
+    assert not hasattr(ftmoea, "nothing")
+
+
+def test_a_sample_is_one_row_an_observation(frame):
+    assert list(frame) == ["<b>", "pump (A)", "valve 2", "decoy1", "T"]
+    flipped = frame["T"] != (frame["pump (A)"] & frame["valve 2"] | frame["<b>"])
+    assert (len(frame), flipped.mean()) == (2000, pytest.approx(0.02, abs=0.01))
+    assert ftmoea.score(TREE, frame).errors == flipped.sum()
+
+
+def test_the_result(frame, result):
+    assert equivalent(result.tree, TREE)
+    assert result.errors == result.confusion.errors == ftmoea.score(str(TREE), frame).errors
+    assert (result.unused, result.holdout) == (("decoy1",), None)
+    assert {cut_set.events for cut_set in result.cut_sets} == {("<b>",), ("pump (A)", "valve 2")}
+    for tree in (result.tree, *(candidate.tree for candidate in result.front)):
+        assert tree.probabilities == pytest.approx(frame[list(tree.events)].mean().to_dict())
+    assert json.loads(json.dumps(result.to_dict()))["tree"] == str(result.tree)
+    assert repr(pickle.loads(pickle.dumps(result))) == repr(result)
+
+
+def test_in_a_notebook_a_name_stays_text(result):
+    page = result._repr_html_()
+    assert "<svg" in page
+    assert "&lt;b&gt;" in page
+    assert "<b>" not in page
+    line = result.plot_front().axes[0].lines[0]
+    assert line.get_xdata().tolist() == [candidate.size for candidate in result.front]
+
+
+def test_a_file_and_arrays_give_the_frame_s_tree(frame, result, tmp_path):
+    frame.to_csv(tmp_path / "log.csv")
+    assert ftmoea.infer(tmp_path / "log.csv", seed=1).tree == result.tree
+    from_arrays = ftmoea.infer(frame.to_numpy()[:, :-1], frame["T"].to_numpy())
+    assert equivalent(from_arrays.tree, parse_expression("OR(BE1,AND(BE2,BE3))"))
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"method": "best"}, "unknown method 'best'"),
+        ({"population_size": 9}, "no setting of the guided search"),
+        ({"method": "ft-moea", "population": 9}, "unknown option 'population'"),
+        ({"timelimit": 9}, "unknown option 'timelimit'"),
+        ({"top": "trip"}, "no column for --top 'trip'"),
+    ],
+)
+def test_wrong_options(frame, options, message):
+    with pytest.raises(InputError, match=message):
+        ftmoea.infer(frame, **options)
+
+
+@pytest.mark.parametrize("method", ["guided", "ft-moea", "ft-moea-cm"])
+def test_no_tree_fits_a_constant_top(frame, method):
+    with pytest.raises(ftmoea.NoTreeFitsError):
+        ftmoea.infer(frame.assign(T=0), method=method)
