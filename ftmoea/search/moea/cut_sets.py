@@ -38,13 +38,15 @@ def _above(output: Words, events: int, above: Words) -> None:
     for word in range(len(output)):
         rows = NONE
         for event in range(6):
-            if event < events:
-                rows |= (output[word] & _LACKING[event]) << np.uint64(1 << event)
-        present = word
-        while present:
-            rows |= output[word ^ (present & -present)]
-            present &= present - 1
+            rows |= (output[word] & _LACKING[event]) << np.uint64(1 << event)
         above[word] = rows
+    if events < 6:
+        above[0] &= (_ONE << np.uint64(1 << events)) - _ONE
+    for event in range(events - 6):
+        bit = np.uint64(1 << event)
+        for pair in range(np.uint64(len(output) // 2)):
+            lacking = pair + (pair & ~(bit - _ONE))  # `pair` with a 0 put in at `bit`
+            above[lacking + bit] |= output[lacking]
 
 
 @lean

@@ -3,11 +3,11 @@
 import numpy as np
 
 from ftmoea.data.packing import Words
-from ftmoea.search.bits import ALL, NONE, Ints, lean, popcount
+from ftmoea.search.bits import Ints, lean, popcount
 from ftmoea.search.genome import OR, Genome, arity_of, is_gate, kind_of
 from ftmoea.search.moea.forest import Forest
 
-_BLOCK = 256  # words: a block of each column and of each open gate stays in the processor's cache
+_BLOCK = 512  # words: so many of each column and each open gate stay in the processor's cache
 
 
 def predict(forest: Forest, columns: Words) -> Words:
@@ -37,7 +37,8 @@ def _predict(
     values: Words,
     open_gates: Ints,
 ) -> None:
-    kinds, missing = open_gates[0], open_gates[1]  # of the gates above the current node
+    # For each gate above the current node: the gate, and how many of its inputs are in `values`.
+    gates, folded = open_gates[0], open_gates[1]
     for first in range(0, columns.shape[1], _BLOCK):
         width = min(_BLOCK, columns.shape[1] - first)
         for tree in range(len(starts)):
@@ -45,25 +46,25 @@ def _predict(
             for node in nodes[starts[tree] : starts[tree] + sizes[tree]]:
                 if is_gate(node):
                     depth += 1
-                    kinds[depth], missing[depth] = kind_of(node), arity_of(node)
-                    neutral = NONE if kinds[depth] == OR else ALL
-                    for word in range(width):
-                        values[depth, word] = neutral
+                    gates[depth], folded[depth] = node, 0
                     continue
                 done = columns[node, first:]
                 while depth >= 0:
-                    value = values[depth]
-                    either = ALL if kinds[depth] == OR else NONE
-                    for word in range(width):
-                        value[word] = value[word] & done[word] | either & (value[word] | done[word])
-                    missing[depth] -= 1
-                    if missing[depth]:
+                    value = values[depth] if depth else outputs[tree, first:]
+                    if folded[depth] == 0:
+                        for word in range(width):
+                            value[word] = done[word]
+                    elif kind_of(gates[depth]) == OR:
+                        for word in range(width):
+                            value[word] |= done[word]
+                    else:
+                        for word in range(width):
+                            value[word] &= done[word]
+                    folded[depth] += 1
+                    if folded[depth] < arity_of(gates[depth]):
                         break
                     done = value
                     depth -= 1
-            output = outputs[tree, first:]
-            for word in range(width):
-                output[word] = values[0, word]
 
 
 @lean
