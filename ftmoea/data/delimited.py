@@ -22,6 +22,7 @@ from ftmoea.data.grid import (
     check_size,
     find_header,
     is_observation,
+    read_ahead,
 )
 from ftmoea.data.names import unguarded
 from ftmoea.errors import InputError
@@ -50,7 +51,7 @@ def csv_grid(path: Path, top: str | None, encoding: str) -> Grid:
     body = _Body(separator, width, named, lines=records[header][1], rows=header + 1)
     empty = not any(map(any, head[header + 1 :])) and len(head) < HEAD_ROWS
     batches = iter(()) if empty else body.batches(pa.input_stream(source), encoding)
-    return Grid([*names, *[""] * width][:width], batches, notes)
+    return Grid([*names, *[""] * width][:width], read_ahead(batches), notes)
 
 
 def _decode(start: bytes, encoding: str) -> str:
@@ -105,7 +106,7 @@ class _Body:
     def batches(self, stream: pa.NativeFile, encoding: str) -> Iterator[Batch]:
         names = [str(column) for column in range(self.width)]
         # Wide tables need large blocks, or the work for each column of a block would dominate.
-        block = min(max(self.width << 14, 2**20), 2**23)
+        block = min(max(self.width << 13, 2**20), 2**23)
         reader = arrow_csv.open_csv(
             stream,
             arrow_csv.ReadOptions(

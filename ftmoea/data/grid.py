@@ -1,6 +1,7 @@
 """What every source is turned into: named columns of raw cells, a batch of rows at a time."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
@@ -62,6 +63,15 @@ class Grid:
             for start in range(0, rows, step)
         )
         return cls(names, batches, notes, labels)
+
+
+def read_ahead(batches: Iterator[Batch]) -> Iterator[Batch]:
+    """The same batches, each parsed on another thread while the one before it is in use."""
+    with ThreadPoolExecutor(1) as parser:
+        coming = parser.submit(next, batches, None)
+        while (batch := coming.result()) is not None:
+            coming = parser.submit(next, batches, None)
+            yield batch
 
 
 def check_size(rows: int, columns: int) -> None:

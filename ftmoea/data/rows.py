@@ -21,7 +21,7 @@ from ftmoea.data.cells import (
 )
 from ftmoea.data.grid import Batch, check_size, quoted
 from ftmoea.data.names import is_total
-from ftmoea.data.packing import Words, pack, transpose, weighted_sums
+from ftmoea.data.packing import Words, pack, transpose, unpack, weighted_sums
 from ftmoea.data.roles import Roles
 from ftmoea.data.table import FailureTable
 from ftmoea.errors import InputError
@@ -46,7 +46,10 @@ class _Rows:
         self.roles = roles
         self.labels = labels
         self.binary = [*roles.events.values(), roles.top]
-        self.parts: list[tuple[Words, NDArray[np.bool_], NDArray[np.int64]]] = []
+        self.counted = [] if roles.count is None else [roles.count]
+        self.parts: list[
+            tuple[Words, NDArray[np.int64]]
+        ] = []  # packed `binary` columns, and counts
         self.odd: dict[int, list[Any]] = {}  # cells by row number
         self.foreign: set[int] = set()  # columns that mostly hold something other than 0 and 1
         self.last = 0  # the row number of the last observation
@@ -66,17 +69,16 @@ class _Rows:
         self.last = max(self.last, batch.numbers[good].max(initial=0))
         if not good.all():
             self._set_aside(batch, values, good)
-            values, weights = values.compress(good, axis=1), weights[good]
-        keys = transpose(pack(values[:-1].view(bool)))[: len(weights)]
-        self.parts.append((keys, values[-1].astype(bool), weights))
+        # A count of -1 marks what is no observation, as do the spare bits of the last word.
+        weights = np.pad(np.where(good, weights, -1), (0, -len(good) % 64), constant_values=-1)
+        self.parts.append((pack(values == 1), weights))
         if self.odd and (min(self.odd) < self.last or len(self.odd) > _MAX_FOOTER_ROWS):
             raise self._refusal(min(self.odd))
 
     def _set_aside(self, batch: Batch, values: Flags, good: NDArray[np.bool_]) -> None:
         blank = (values == BLANK).all(axis=0)
         if blank.any():
-            for column in {*self.roles.ignored, *self.roles.empty, self.roles.count} - {None}:
-                assert column is not None
+            for column in [*self.roles.ignored, *self.roles.empty, *self.counted]:
                 blank &= flags(batch.columns[column]) == BLANK
             for column in self.roles.row_numbers:  # a form's unused rows may be numbered
                 cells = batch.columns[column]
@@ -91,48 +93,46 @@ class _Rows:
     def finish(self) -> tuple[FailureTable, list[str]]:
         if not self.last:
             raise self._refusal(min(self.odd)) if self.odd else no_rows()
-        keys, failed, weights = map(np.concatenate, zip(*self.parts, strict=True))
-        notes = [self._footer(row, keys, failed, weights) for row in sorted(self.odd)]
+        columns, weights = map(np.hstack, zip(*self.parts, strict=True))
         self.parts.clear()
+        notes = [self._footer(row, columns, weights) for row in sorted(self.odd)]
         if self.blanks:
             notes.append(f"Left out {self.blanks:,} blank row{'s' * (self.blanks > 1)}.")
-        if not 0 < weights.sum(dtype=float) <= MAX_COUNT:
+        kept = weights >= 0
+        if not 0 < weights[kept].sum(dtype=float) <= MAX_COUNT:
             raise InputError(f"the counts must add up to between 1 and {MAX_COUNT:,}")
-        return FailureTable.from_rows(list(self.roles.events), keys, failed, weights), notes
+        keys, failed = (
+            transpose(columns[:-1]).compress(kept, axis=0),
+            unpack(columns[-1], len(kept)),
+        )
+        return FailureTable.from_rows(
+            list(self.roles.events), keys, failed[kept], weights[kept]
+        ), notes
 
-    def _footer(
-        self, row: int, keys: Words, failed: NDArray[np.bool_], weights: NDArray[np.int64]
-    ) -> str:
+    def _footer(self, row: int, columns: Words, weights: NDArray[np.int64]) -> str:
         """The note for totals or a remark below the table."""
         cells = self.odd[row]
-        filled = [cell for cell in cells if text(cell)]
-        labelled = any(is_total(text(cell)) for cell in filled)
-        if (labelled and self._is_labelled_total(cells)) or self._holds_sums(
-            cells, keys, failed, weights
-        ):
+        if self._is_labelled_total(cells) or self._holds_sums(cells, columns, weights):
             return f"Left out row {self._label(row)}, which holds totals."
-        if filled == cells[:1] and flag(filled[0]) == OTHER and np.isnan(number(filled[0])):
+        if flag(cells[0]) == OTHER and np.isnan(number(cells[0])) and not any(map(text, cells[1:])):
             return f"Left out row {self._label(row)} ({quoted(cells)}), below the table."
         raise self._refusal(row)
 
     def _is_labelled_total(self, cells: list[Any]) -> bool:
-        """Whether the row starts with a word such as "Total", or ends with one after sums."""
+        """Whether a word such as "Total" starts the row, or stands anywhere beside sums."""
         filled = [text(cell) for cell in cells if text(cell)]
-        return is_total(filled[0]) or any(number(cells[column]) > 1 for column in self.binary)
+        sums = any(number(cells[column]) > 1 for column in self.binary)
+        return any(map(is_total, filled if sums else filled[:1]))
 
-    def _holds_sums(
-        self, cells: list[Any], keys: Words, failed: NDArray[np.bool_], weights: NDArray[np.int64]
-    ) -> bool:
+    def _holds_sums(self, cells: list[Any], columns: Words, weights: NDArray[np.int64]) -> bool:
         """Whether each of the row's numbers is its column's sum, with or without the counts."""
-        columns = np.vstack([transpose(keys)[: len(self.roles.events)], pack(failed)])
-        summed = self.binary + ([] if self.roles.count is None else [self.roles.count])
-        stated = np.array([number(cells[column]) for column in summed])
+        stated = np.array([number(cells[column]) for column in self.binary + self.counted])
         known = ~np.isnan(stated)
-        for each in (np.ones_like(weights), weights):
-            sums = np.append(weighted_sums(columns, each), weights.sum())[: len(summed)]
-            if (stated[known] > 1).any() and (stated == sums)[known].all():
-                return True
-        return False
+        total = [weights.clip(0).sum()] * len(self.counted)
+        return bool((stated[known] > 1).any()) and any(
+            (stated == [*weighted_sums(columns, each), *total])[known].all()
+            for each in ((weights >= 0).astype(np.int64), weights.clip(0))
+        )
 
     def _label(self, row: int) -> str:
         return str(row if self.labels is None else self.labels[row - 1])
@@ -145,12 +145,11 @@ class _Rows:
                 f"{where} repeats the header, from column {roles.names[min(self.binary)]!r} on: "
                 "delete that row"
             )
-        if any(is_total(text(cell)) for cell in cells) and self._is_labelled_total(cells):
+        if self._is_labelled_total(cells):
             return InputError(f"{where} holds totals, but is not the last row: delete it")
         bad = [column for column in sorted(self.binary) if flag(cells[column]) > 1]
         bad += [column for column in roles.empty if text(cells[column])]
-        column = bad[0] if bad else roles.count
-        assert column is not None
+        column = [*bad, *self.counted][0]
         cause = self._cause(column, cells[column], whole_row=len(bad) >= len(self.binary))
         return InputError(f"{where}, column {roles.names[column]!r}: {cause}")
 

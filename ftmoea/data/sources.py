@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ftmoea.data.cells import Column, flags, text
-from ftmoea.data.grid import BATCH_CELLS, Batch, Grid, check_size
+from ftmoea.data.grid import BATCH_CELLS, Batch, Grid, check_size, read_ahead
 from ftmoea.errors import InputError
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -99,7 +99,7 @@ def _parquet_grid(path: Path) -> Grid:
             yield Batch([*map(_from_arrow, batch.columns)], done + 1 + np.arange(len(batch)))
             done += len(batch)
 
-    return Grid(names, batches())
+    return Grid(names, read_ahead(batches()))
 
 
 def _from_arrow(column: Column) -> Column:

@@ -14,7 +14,7 @@ from ftmoea.tree.text import outline
 if TYPE_CHECKING:
     from ftmoea.inference import Inference, Score
 
-_SHOWN_EVENTS = 12
+_SHOWN_EVENTS = 16
 
 
 def of_score(score: "Score") -> str:
@@ -92,7 +92,7 @@ def _cut_sets(fit: Fit) -> list[str]:
     if not fit.cut_sets:
         return []
     cells = [[f"{cut_set.alone:,}", f"{cut_set.explains:,}"] for cut_set in fit.cut_sets]
-    events = [_events(cut_set.events, len(cut_set.events)) for cut_set in fit.cut_sets]
+    events = [_events(cut_set.events) for cut_set in fit.cut_sets]
     return [
         "Leading cut sets, by the failures that each explains",
         *_aligned([["alone", "in all"], *cells], ["events", *events]),
@@ -106,7 +106,7 @@ def _unexplained(fit: Fit) -> list[str]:
     cells = [
         [f"{r.observations:,}", f"{r.out_of:,}", "failed" if r.failed else "worked"] for r in rows
     ]
-    events = [_events(row.events, _SHOWN_EVENTS) for row in rows]
+    events = [_events(row.events) for row in rows]
     rest = errors - sum(row.observations for row in rows)
     return [
         f"{_many(errors, 'observation')} unexplained",
@@ -124,9 +124,9 @@ def _aligned(cells: Sequence[Sequence[str]], endings: Sequence[str] | None = Non
     ]
 
 
-def _events(names: Sequence[str], most: int) -> str:
-    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(map(printable, names[:most])) + rest or "(none)"
+def _events(names: Sequence[str]) -> str:
+    shown, rest = ", ".join(map(printable, names[:_SHOWN_EVENTS])), names[_SHOWN_EVENTS:]
+    return f"{shown} and {len(rest):,} more" if rest else shown or "(none)"
 
 
 def _many(number: int, noun: str) -> str:
