@@ -1,4 +1,4 @@
-"""What every kernel is made of: the decorator, bit counts and random streams."""
+"""What every kernel is made of: the decorators, bit counts and random streams."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
@@ -16,6 +16,9 @@ Stream = NDArray[np.uint64]  # one word of SplitMix64 state
 NONE = np.uint64(0)
 ALL = ~NONE
 
+# Counting a reference, each time an array is sliced or passed on, costs more than a short loop.
+_LEAN: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
+
 
 def kernel(function: F) -> F:
     """Compile `function` once, keep it on disk, and let threads run it side by side."""
@@ -23,16 +26,13 @@ def kernel(function: F) -> F:
 
 
 def lean(function: F) -> F:
-    """A kernel that makes no arrays. It skips Numba's reference counts, which cost more than a
-    short loop each time an array is sliced or passed on."""
-    return cast(F, njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(function))
+    """A `kernel` that makes no arrays, and so can do without counting references to them."""
+    return cast(F, njit(cache=True, nogil=True, **_LEAN)(function))
 
 
 def inner(function: F) -> F:
     """Part of a `lean` kernel. It compiles faster, since only its callers face Python."""
-    return cast(
-        F, register_jitable(error_model="numpy", no_cfunc_wrapper=True, _nrt=False)(function)
-    )
+    return cast(F, register_jitable(no_cfunc_wrapper=True, **_LEAN)(function))
 
 
 @intrinsic

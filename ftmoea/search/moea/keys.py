@@ -5,6 +5,7 @@ that two different ones share a key is about 1 in 100 million.
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ftmoea.data.packing import Words
 from ftmoea.search.bits import Ints, lean, mix
@@ -37,7 +38,9 @@ def first_occurrences(keys: Words) -> Ints:
 
 
 @lean
-def _enter(keys: Words, known: Words, slots: Ints, count: int, numbers: Ints, firsts: Ints) -> int:
+def _enter(
+    keys: Words, known: Words, slots: NDArray[np.int32], count: int, numbers: Ints, firsts: Ints
+) -> int:
     mask = len(slots) - 1
     new = 0
     for index in range(len(keys)):
