@@ -1,1 +1,20 @@
 """Analyse fault trees exactly, with binary decision diagrams."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from bddnn.analysis import Analysis, CutSet, analyze
+    from bddnn.bdd.importance import Importance
+    from bddnn.bdd.manager import NodeLimitError
+
+__all__ = ["Analysis", "CutSet", "Importance", "NodeLimitError", "analyze"]
+
+_HOMES = {"Importance": "bddnn.bdd.importance", "NodeLimitError": "bddnn.bdd.manager"}
+
+
+def __getattr__(name: str) -> Any:
+    """Import a name when it is first used, so that a command loads only what it needs."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_HOMES.get(name, "bddnn.analysis")), name)

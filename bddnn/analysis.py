@@ -1,0 +1,222 @@
+"""Analyse a fault tree: its BDD, its probability, its minimal cut sets, and what matters most."""
+
+import math
+import time
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from os import PathLike
+from typing import TYPE_CHECKING, NamedTuple
+
+from bddnn import report
+from bddnn.bdd.build import build, count_nodes
+from bddnn.bdd.cutsets import cheapest_first, count_sets, minimal_cut_sets
+from bddnn.bdd.diagram import Diagram, stack
+from bddnn.bdd.expand import expand
+from bddnn.bdd.manager import NODE_LIMIT, NodeLimitError
+from bddnn.bdd.probability import root_probabilities
+from bddnn.ordering.auto import solve_modules
+from bddnn.ordering.heuristics import ORDERINGS, Order
+from bddnn.ordering.modules import split
+from bddnn.selection.selector import favourites
+from ftmoea.errors import InputError
+from ftmoea.tree import FaultTree, Kind
+from ftmoea.tree.files import read_tree
+from ftmoea.tree.names import listing
+
+if TYPE_CHECKING:
+    from bddnn.bdd.importance import Importance
+
+ORDERING_NAMES = ("auto", "network", *ORDERINGS)
+EFFORTS = ("normal", "high")
+SORTS = ("probability", "order")
+
+_LARGEST_LIMIT = 2_000_000_000  # node numbers have 31 bits
+_COMPARED = 5_000_000  # nodes; an ordering that needs more has lost
+
+
+class CutSet(NamedTuple):
+    events: tuple[str, ...]
+    probability: float | None  # that all of them fail
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """What `analyze` found. A value is None where it is unknown, and `notes` then says why."""
+
+    tree: FaultTree = field(repr=False)
+    ordering: str
+    order: Order = field(repr=False)  # the events, first variable first
+    nodes: int  # of the one reduced BDD of the whole tree under `order`
+    probability: float | None
+    cut_sets: int | None  # how many minimal ones there are
+    seconds: float
+    notes: tuple[str, ...]
+    _solution: "_Solution" = field(repr=False, compare=False)
+    _probabilities: Mapping[str, float] | None = field(repr=False)
+
+    def __str__(self) -> str:
+        return "\n".join(report.as_lines(self, report.Parts()))
+
+    def list_cut_sets(self, by: str | None = None) -> Iterator[CutSet]:
+        """The minimal cut sets, each found only when it is asked for.
+
+        `by` is "probability" (likeliest first; the default where there are probabilities) or
+        "order" (fewest events first). Each breaks the other's ties.
+        """
+        by = by or ("order" if self._probabilities is None else "probability")
+        _check_choice("sort", by, SORTS)
+        known = self._known("sorting by probability") if by != "order" else self._probabilities
+        # Whole numbers add up exactly. An impossible event outweighs all possible ones together.
+        events, unit = self.tree.events, 2**48
+        never = 746 * unit * len(events)
+        surprise = {e: round(-math.log(p) * unit) if p else never for e, p in (known or {}).items()}
+        scale, step = (1, never * len(events) + 1) if by == "order" else (len(events) + 1, 1)
+        costs = {event: scale * surprise.get(event, 0) + step for event in events}
+        place = {event: at for at, event in enumerate(events)}
+        found = cheapest_first(self._solution.cut_sets, self._solution.top, costs)
+        return (
+            CutSet(names, None if known is None else math.prod(known[name] for name in names))
+            for names in (tuple(sorted(names, key=place.__getitem__)) for names in found)
+        )
+
+    def importance(self) -> dict[str, "Importance"]:
+        """Each event's measures, the highest Fussell-Vesely importance first."""
+        from bddnn.bdd.importance import fussell_vesely, measures
+
+        known, solution = self._known("importance"), self._solution
+        # The measures are the same under any order, and cost far less module by module.
+        modular = solution if self.ordering == "auto" else _auto(self.tree, solution.limit)
+        shares = fussell_vesely(modular.cut_sets, modular.top, known, solution.limit)
+        found = measures(modular.bdd, modular.top, known, shares)
+        return dict(sorted(found.items(), key=lambda item: -item[1].fussell_vesely))
+
+    def compare(self) -> dict[str, int | None]:
+        """The nodes under each static ordering and under this analysis's; None for too many."""
+        limit = min(self._solution.limit, _COMPARED)
+        orders = {name: ordering(self.tree) for name, ordering in ORDERINGS.items()}
+        nodes: dict[Order, int | None] = {self.order: self.nodes}
+        for order in orders.values():
+            if order not in nodes:
+                nodes[order] = count_nodes(self.tree, order, limit)
+        return {
+            name: nodes[order] for name, order in (orders | {self.ordering: self.order}).items()
+        }
+
+    def _known(self, purpose: str) -> Mapping[str, float]:
+        if self._probabilities is None:
+            raise InputError(f"{purpose} needs probabilities, and {_without_values(self.tree)}")
+        return self._probabilities
+
+
+def analyze(
+    tree: FaultTree | str | PathLike[str],
+    *more_paths: str | PathLike[str],
+    top: str | None = None,
+    mission_time: float | None = None,
+    ordering: str = "auto",
+    effort: str = "normal",
+    node_limit: int = NODE_LIMIT,
+) -> Analysis:
+    """Analyse a tree, an expression, or the model in one or more files.
+
+    `top` names the gate to analyse, and `mission_time` turns failure rates into probabilities.
+    `effort="high"` searches for seconds, for the smallest BDD.
+    """
+    _check_choice("ordering", ordering, ORDERING_NAMES)
+    _check_choice("effort", effort, EFFORTS)
+    if effort == "high" and ordering != "auto":
+        raise InputError(f"--effort high searches for an order, so leave out --ordering {ordering}")
+    if not 1 <= node_limit <= _LARGEST_LIMIT:
+        raise InputError(f"the node limit must be from 1 to {_LARGEST_LIMIT:,}, not {node_limit}")
+    tree = _chosen_tree(tree, more_paths, top)
+    probabilities = tree.probabilities_at(mission_time)
+    complete = len(probabilities) == len(tree.events)
+    notes = [] if complete else [f"no probability is given, as {_without_values(tree)}"]
+
+    started, limit = time.perf_counter(), int(node_limit)
+    solution = _auto(tree, limit, effort) if ordering == "auto" else _static(tree, ordering, limit)
+    probability = (
+        root_probabilities(solution.bdd, probabilities)[solution.top] if complete else None
+    )
+    try:
+        cut_sets = count_sets(solution.cut_sets, solution.top)
+    except NodeLimitError as error:
+        cut_sets = None
+        notes.append(f"the cut sets are not counted, as {error}")
+    return Analysis(
+        tree=tree,
+        ordering=ordering,
+        order=solution.order,
+        nodes=solution.nodes,
+        probability=probability,
+        cut_sets=cut_sets,
+        seconds=time.perf_counter() - started,
+        notes=tuple(notes),
+        _solution=solution,
+        _probabilities=probabilities if complete else None,
+    )
+
+
+@dataclass(frozen=True)
+class _Solution:
+    """A tree's BDD, perhaps in modules, with the order and size that it has in one piece."""
+
+    bdd: Diagram
+    top: str
+    coherent: bool
+    limit: int
+    order: Order
+    nodes: int
+
+    @cached_property
+    def cut_sets(self) -> Diagram:
+        return minimal_cut_sets(self.bdd, self.limit, coherent=self.coherent)
+
+
+def _static(tree: FaultTree, ordering: str, limit: int) -> _Solution:
+    if ordering == "network":
+        order = next(iter(favourites(tree).values()))
+    else:
+        order = ORDERINGS[ordering](tree)
+    top = tree.top if tree.gates else f"{tree.top} alone"  # an event must not pass for a module
+    bdd = build(tree, order, limit).diagram(top)
+    return _Solution(bdd, top, _is_coherent(tree), limit, order, bdd.nodes)
+
+
+def _auto(tree: FaultTree, limit: int, effort: str = "normal") -> _Solution:
+    modules = split(tree)
+    top = modules[-1].top
+    solved = solve_modules(modules, limit)
+    whole = expand(solved, top, limit)
+    order = tuple(dict.fromkeys([*whole.order, *tree.events]))  # events that never matter go last
+    coherent = all(map(_is_coherent, modules))
+    return _Solution(stack(solved.values()), top, coherent, limit, order, whole.nodes)
+
+
+def _is_coherent(tree: FaultTree) -> bool:
+    return not any(gate.kind in (Kind.NOT, Kind.XOR) for gate in tree.gates.values())
+
+
+def _chosen_tree(
+    source: FaultTree | str | PathLike[str], paths: tuple[str | PathLike[str], ...], top: str | None
+) -> FaultTree:
+    if not isinstance(source, FaultTree):
+        return read_tree(source, *paths, top=top)
+    if paths:
+        raise InputError("further files can add to a file's model, but not to a FaultTree")
+    if top is None:
+        return source
+    if top not in source.gates and top not in source.events:
+        raise InputError(f"the tree has no gate {top!r}; its gates are {listing(source.gates)}")
+    return FaultTree(top, source.gates, source.probabilities, source.rates)
+
+
+def _without_values(tree: FaultTree) -> str:
+    missing = [e for e in tree.events if e not in tree.probabilities and e not in tree.rates]
+    return f"these events have none: {listing(missing)}"
+
+
+def _check_choice(option: str, value: str, choices: tuple[str, ...]) -> None:
+    if value not in choices:
+        raise InputError(f"there is no {option} {value!r}: choose from {', '.join(choices)}")

@@ -1,0 +1,164 @@
+"""Split a fault tree into modules: parts that share no event with the rest of the tree.
+
+Each is a small fault tree of its own, and one variable in its parent.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from bddnn.ordering.circuit import ALWAYS, Circuit, Rewiring, simplify
+from ftmoea.tree import FaultTree, Gate, Kind
+
+_ROUNDS = 4  # of grouping, since a new module may join another group
+_WIDEST = 32  # inputs of a new module, whose Fussell-Vesely importances cost their square
+
+
+def split(tree: FaultTree) -> list[FaultTree]:
+    """The simplified tree's modules, each before the one in which its top is an event.
+
+    The last is the whole tree's. The others do not fail when no event does.
+    """
+    circuit = simplify(tree)
+    if changes := _group_entangled(circuit):
+        circuit = circuit.rewired(changes)
+    for _ in range(_ROUNDS):
+        if not (changes := _group_companions(circuit)):
+            break
+        circuit = circuit.rewired(changes)
+    return _as_trees(circuit)
+
+
+class _Visits:
+    """Dutuit and Rauzy's dates: when a depth-first walk meets each event and gate.
+
+    Inputs are private to a gate if all that is below them is met only while the walk is in it.
+    """
+
+    def __init__(self, circuit: Circuit) -> None:
+        self.first: dict[int, int] = {}
+        self.last: dict[int, int] = {}
+        self.left: dict[int, int] = {}
+        todo, date = [abs(circuit.top)], 0
+        while todo:
+            number, date = todo.pop(), date + 1
+            if number < 0:
+                self.left[-number] = date
+                continue
+            self.last[number] = date
+            if self.first.setdefault(number, date) == date and number in circuit.gates:
+                todo += [-number, *map(abs, circuit.gates[number].inputs)]
+
+        # From here on, the earliest and latest date of a number or of anything below it.
+        self.earliest, self.latest = dict(self.first), dict(self.last)
+        self.modules: set[int] = set()
+        for gate, node in circuit.gates.items():
+            earliest, latest = self._span(node.inputs)
+            self.earliest[gate] = min(self.first[gate], earliest)
+            self.latest[gate] = max(self.last[gate], latest)
+            if self.private(gate, node.inputs):
+                self.modules.add(gate)
+
+    def private(self, gate: int, inputs: Sequence[int]) -> bool:
+        earliest, latest = self._span(inputs)
+        return self.first[gate] < earliest and latest < self.left[gate]
+
+    def _span(self, inputs: Sequence[int]) -> tuple[int, int]:
+        numbers = [*map(abs, inputs)]
+        return min(self.earliest[n] for n in numbers), max(self.latest[n] for n in numbers)
+
+
+def _group_entangled(circuit: Circuit) -> Rewiring:
+    """Make a module of those inputs of an AND that share events only with each other."""
+    visits = _Visits(circuit)
+    repeated = (number for number, uses in circuit.uses.items() if uses > 1)
+    shared = defaultdict(int, {number: 1 << at for at, number in enumerate(repeated)})
+    changes = {}
+    for gate, (kind, inputs, _) in circuit.gates.items():
+        parts: dict[int, list[int]] = {}  # inputs, by the repeated events and gates below them
+        for literal in inputs:
+            if mask := shared[abs(literal)]:
+                part = [literal]
+                for other in [other for other in parts if other & mask]:
+                    mask |= other
+                    part += parts.pop(other)
+                parts[mask] = part
+        if gate not in visits.modules:
+            shared[gate] |= sum(parts)
+        groups = [p for p in parts.values() if len(p) < len(inputs) and visits.private(gate, p)]
+        if kind is Kind.AND and groups:
+            changes[gate] = _grouped(inputs, groups)
+    return changes
+
+
+def _group_companions(circuit: Circuit) -> Rewiring:
+    """Make a module of the events and modules that always occur together, in ANDs."""
+    modules = _Visits(circuit).modules
+    parents = defaultdict(list)
+    for gate, node in circuit.gates.items():
+        if node.kind is Kind.AND:
+            for literal in node.inputs:
+                parents[literal].append(gate)
+    companions = defaultdict(list)
+    for literal, gates in parents.items():
+        number = abs(literal)
+        if len(gates) == circuit.uses[number] and (
+            number in modules or number not in circuit.gates
+        ):
+            companions[tuple(gates)].append(literal)
+
+    groups = defaultdict(list)
+    for together, literals in companions.items():
+        for start in range(0, len(literals), _WIDEST):
+            group = literals[start : start + _WIDEST]
+            if len(group) > 1 and any(len(circuit.gates[g].inputs) > len(group) for g in together):
+                for gate in together:
+                    groups[gate].append(group)
+    return {gate: _grouped(circuit.gates[gate].inputs, own) for gate, own in groups.items()}
+
+
+def _grouped(inputs: Sequence[int], groups: Iterable[list[int]]) -> list[int | tuple[int, ...]]:
+    """The inputs, with each group as one gate in the place of its first member."""
+    place = {literal: at for at, literal in enumerate(inputs)}
+    ordered = (tuple(sorted(group, key=place.__getitem__)) for group in groups)
+    group_of = {literal: group for group in ordered for literal in group}
+    return list(dict.fromkeys(group_of.get(literal, literal) for literal in inputs))
+
+
+def _as_trees(circuit: Circuit) -> list[FaultTree]:
+    """Each gate is written in the sign that is false at rest, which restores the ORs."""
+    prefix = "#" * (1 + max((len(e) - len(e.lstrip("#")) for e in circuit.events), default=0))
+    names = dict(enumerate(circuit.events, 2))
+    gates: dict[str, Gate] = {f"{prefix}{ALWAYS}": Gate(Kind.OR, ())}
+    names[-ALWAYS] = f"{prefix}{ALWAYS}"
+    at_rest = {-number for number in names}  # the literals that are true when no event fails
+
+    def name(literal: int) -> str:
+        if literal not in at_rest:
+            return names[literal]
+        negation = f"{prefix}not {names[-literal]}"
+        gates[negation] = Gate(Kind.NOT, (names[-literal],))
+        return negation
+
+    modules = _Visits(circuit).modules
+    trees = []
+    for gate, (kind, inputs, threshold) in circuit.gates.items():
+        true_inputs = sum(literal in at_rest for literal in inputs)
+        if kind is Kind.XOR:
+            sign = (-1) ** true_inputs
+            inputs = tuple(-literal if literal in at_rest else literal for literal in inputs)
+        elif true_inputs >= (threshold or len(inputs)):
+            sign, inputs = -1, tuple(-literal for literal in inputs)
+            kind, threshold = (kind, len(inputs) + 1 - threshold) if threshold else (Kind.OR, 0)
+        else:
+            sign = 1
+        own = names[sign * gate] = f"{prefix}{gate}"
+        at_rest.add(-sign * gate)
+        gates[own] = Gate(kind, tuple(map(name, inputs)), threshold)
+        if gate in modules and sign * gate != -circuit.top:
+            trees.append(FaultTree(own, gates))
+            del gates[own]
+    top = name(circuit.top)
+    if not trees or trees[-1].top != top:
+        gates[prefix] = Gate(Kind.AND, (top,))
+        trees.append(FaultTree(prefix, gates))
+    return trees
