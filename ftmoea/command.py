@@ -9,6 +9,7 @@ from argparse import ArgumentParser
 from collections.abc import Mapping, Sequence
 
 from ftmoea.errors import InputError
+from ftmoea.tree.names import printable
 
 BAD_INPUT = 2
 INTERRUPTED = 130  # 128 + SIGINT, as shells report it
@@ -42,6 +43,7 @@ def run(parser: ArgumentParser, argv: Sequence[str] | None = None) -> int:
         message = f"{error.filename}: {error.strerror}" if error.filename else str(error)
     except MemoryError:
         message = "the input needs more memory than this machine gives"
+    message = "\n".join(map(printable, message.split("\n")))  # it may quote the input
     print(f"{parser.prog}: error: {message}", file=sys.stderr)
     return BAD_INPUT
 

@@ -48,3 +48,15 @@ def trees(
         drafts.append((kind, inputs, threshold))
     tree = FaultTree.assemble(len(drafts) - 1, drafts)
     return replace(tree, probabilities={e: draw(st.integers(1, 99)) / 100 for e in tree.events})
+
+
+# Names that break careless writers: markup, comment signs, keywords, control characters, and
+# several that become the same once made safe.
+AWKWARD_NAMES = [
+    *("pump (A)", "pump A", "pump_A", "pump_A_2", "pump.A", " pump A", "2 valves", "1", "a--b"),
+    *("насос 1", "насос", "泵", "阀 门", "مضخة", "पंप", "µ", "🔥", "e\u0301", "a\u202eb"),
+    *('say "no"', "it's", "back\\slash\\", "\\N", "<b>&amp;</b>", "]]>", "a;b", "a=b", "#1"),
+    *("// x", "/* x", "x */", "two\nlines", "a\rb", "tab\t", "\x00", "\x1b[31m", "\ud800", " "),
+    *("AND", "or", "vot2", "toplevel", "param", "top", "again", "G1", "FaultTree", "e", "-"),
+]
+names = st.sampled_from(AWKWARD_NAMES) | st.text(min_size=1, max_size=6)

@@ -7,7 +7,7 @@ from ftmoea.tree.model import Draft, FaultTree, Kind, check_inputs
 from ftmoea.tree.names import quote, shorten, unquote
 
 FORMAT_VERSION = 1
-MAX_SIZE = 2_000_000
+MAX_SIZE = 1_000_000
 
 _TOKEN = re.compile(
     r"""
@@ -55,12 +55,13 @@ def parse_expression(text: str) -> FaultTree:
     whole: list[str | int] = []
     unclosed: list[tuple[re.Match[str], Kind, list[str | int], int]] = []
     after_input = False
+    size = 0
     try:
-        for count, token in enumerate(_TOKEN.finditer(text)):
+        for token in _TOKEN.finditer(text):
             inputs = unclosed[-1][2] if unclosed else whole
             if token.lastgroup == "end":
                 break
-            if count > 3 * MAX_SIZE or len(drafts) > MAX_SIZE:
+            if (size := size + (not token["mark"])) > MAX_SIZE:
                 raise InputError(f"the expression has over {MAX_SIZE:,} nodes")
             if token["mark"] == ")" and unclosed and (after_input or not inputs):
                 token, kind, inputs, threshold = unclosed.pop()

@@ -5,6 +5,7 @@ from typing import NoReturn
 from xml.parsers import expat
 
 from ftmoea.errors import InputError
+from ftmoea.tree.names import shorten
 
 _DESCRIPTIONS = ("label", "attributes")
 
@@ -51,6 +52,13 @@ def parse_xml(file: str, data: bytes) -> Element:
         path[-1].children.append(element)
         path.append(element)
 
+    def refuse_text(text: str) -> None:
+        if not text.isspace() and path[-1].tag != "label":
+            path[-1].fail(
+                f"<{path[-1].tag}> holds the text {shorten(text.strip())}, which has no meaning "
+                "there: write values and inputs as elements, and descriptions in <label>"
+            )
+
     def refuse_entity(name: str, *_: object) -> None:
         raise InputError(
             f"{file}, line {parser.CurrentLineNumber}: XML entities such as {name!r} are not "
@@ -59,6 +67,8 @@ def parse_xml(file: str, data: bytes) -> Element:
 
     parser.StartElementHandler = start
     parser.EndElementHandler = lambda _: path.pop()
+    parser.CharacterDataHandler = refuse_text
+    parser.buffer_text = True
     parser.EntityDeclHandler = parser.SkippedEntityHandler = refuse_entity
     try:
         parser.Parse(data, True)

@@ -27,7 +27,6 @@ class _Reader:
         self.events, parameters = collect(roots)
         self.evaluator = Evaluator(parameters)
         self.definitions = Definitions()
-        # No XML name has a space, so these never meet an event that is used but not defined.
         self.fresh = Namer(self.events.entries)
         self.used: set[str] = set()
 
@@ -104,6 +103,7 @@ class _Reader:
         return Gate(Kind.NOT, (part,))
 
     def part_of(self, entry: Entry) -> str:
+        """A name for a nested formula. Its space sets it apart from events not yet met."""
         return self.fresh(f"{entry.name} part")
 
     def add(self, name: str, formula: Element, gate: Gate) -> None:

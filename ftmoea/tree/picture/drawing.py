@@ -26,7 +26,8 @@ _HOUSE = "shape=house fixedsize=shape width=0.6 height=0.5 fontsize=9"
 _TRANSFER = 'shape=triangle fixedsize=shape width=0.6 height=0.5 style=filled fillcolor="#eeeeee"'
 _TITLE = 'shape=box width=0 height=0 margin="0.08,0.05"'
 _CAPTION = 'shape=none width=0 height=0 margin="0.03,0.01"'
-_LEVEL_GAP = 16
+_SPACE = "style=invis shape=none fixedsize=true"
+_LEVEL_GAP = 14
 
 
 def draw(tree: FaultTree, form: str) -> bytes:
@@ -39,12 +40,12 @@ def draw(tree: FaultTree, form: str) -> bytes:
         )
     sketch = _Sketch(tree)
     boxes = graphviz.arrange(sketch.clusters)
-    width = max(x + w / 2 for x, _, w, _ in boxes.values())
-    height = max(y + h / 2 for _, y, _, h in boxes.values())
+    width = max(x + w // 2 for x, _, w, _ in boxes.values())
+    height = max(y + h // 2 for _, y, _, h in boxes.values())
     source = sketch.pinned(boxes, width, height)
     if form == "dot":
         return source.encode()
-    dpi = min(144, 72 * MAX_PIXELS // (max(width, height) + 24)) if form == "png" else 72
+    dpi = min(144, 72 * MAX_PIXELS / (max(width, height) + 24)) if form == "png" else 72
     return graphviz.render(source, form, dpi)
 
 
@@ -75,7 +76,7 @@ class _Sketch:
         if not (self.named and tree.top in parts):
             whole = self.crowned(self.node(_TITLE, "Top event"), whole)
         panels[tree.top] = whole[0]
-        page = self.column((self.row((panels[top] for top in row), 36) for row in rows), 30)
+        page = self.column((self.row((panels[top] for top in row), 30) for row in rows), 0)
         declared = "\n".join(f"{node} [{look}]" for node, look in self.nodes.items())
         # A node belongs to the cluster that mentions it, whenever it was declared.
         self.clusters = f"digraph {{\npack=0\n{_DEFAULTS}\n{declared}\n{page}\n}}"
@@ -83,7 +84,8 @@ class _Sketch:
     def subtree(self, name: str, parts: dict[str, tuple[str, str]]) -> tuple[str, str]:
         gate = self.tree.gates[name]
         voting = gate.kind is Kind.VOT
-        node = self.node(_GATE, f"{gate.threshold}/{len(gate.inputs)}" if voting else gate.kind)
+        look = f"{_GATE} labelloc=b" if gate.kind is Kind.NOT else _GATE
+        node = self.node(look, f"{gate.threshold}/{len(gate.inputs)}" if voting else gate.kind)
         self.symbols[node] = SYMBOLS[gate.kind]
         columns = stacks([child for child in gate.inputs if child not in parts])
         inputs = [self.stack(node, column) for column in columns]
@@ -92,20 +94,19 @@ class _Sketch:
                 cluster, top = parts.pop(child, None) or self.leaf(child)
                 inputs.append(cluster)
                 self.lines.append((node, top))
-        part = self.column([node, self.row(inputs, 6)], _LEVEL_GAP), node
+        part = self.column([node, self.space(0, _LEVEL_GAP), self.row(inputs, 0)], 0), node
         return self.crowned(self.node(_TITLE, *_wrapped(name)), part) if self.named else part
 
     def leaf(self, name: str) -> tuple[str, str]:
-        node, caption = self.leaf_nodes(name, line_length=14)
-        return self.column([node, *caption], 2), node
+        node, caption = self.leaf_nodes(name, line_length=16)
+        return self.column([node, *caption], 4), node
 
     def stack(self, gate: str, names: Iterable[str]) -> str:
         """Leaves one above the other, on a line down their left, with captions to the right."""
         leaves = [self.leaf_nodes(name, line_length=28) for name in names]
         self.side_lines += [(gate, node, leaves[0][0]) for node, _ in leaves]
         rows = [self.cluster([node, *caption], "u2", 2) for node, caption in leaves]
-        gutter = self.node("style=invis fixedsize=true width=0.15 height=0.1")
-        return self.row([gutter, self.cluster(rows, "ul1", 3)], 0)
+        return self.row([self.space(14, 0), self.cluster(rows, "ul1", 3)], 0)
 
     def leaf_nodes(self, name: str, line_length: int) -> tuple[str, list[str]]:
         """The symbol of an event, a house event or a transfer, and its caption if it needs one."""
@@ -117,23 +118,25 @@ class _Sketch:
             else:
                 node = self.node(_HOUSE, str(self.tree.gates[name].kind is Kind.AND).lower())
         elif self.names_fit:
-            node, caption = self.node(_EVENT.format(size=0.56), name), []
+            node, caption = self.node(_EVENT.format(size=0.54), name), []
         else:
             node = self.node(_EVENT.format(size=0.36))
         if name in self.tree.probabilities:
             caption.append(f"{self.tree.probabilities[name]:.3g}")
         elif name in self.tree.rates:
             caption.append(f"{self.tree.rates[name]:.3g}/h")
-        return node, [self.node(_CAPTION, *caption)] if caption else []
+        return node, [self.node(_CAPTION + _tooltip(name), *caption)] if caption else []
 
     def crowned(self, node: str, part: tuple[str, str]) -> tuple[str, str]:
         self.lines.append((node, part[1]))
-        return self.column([node, part[0]], 6), node
+        return self.column([node, self.space(0, 6), part[0]], 0), node
+
+    def space(self, width: int, height: int) -> str:
+        """A gap on one side only. A cluster's own gap is all round, and adds up with depth."""
+        return self.node(f"{_SPACE} width={width / 72:.3f} height={height / 72:.3f}")
 
     def node(self, look: str, *lines: str) -> str:
-        # Graphviz reads \N and &amp; in any label, so both signs are escaped.
-        escaped = (s.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") for s in lines)
-        label = "\\n".join(escaped)
+        label = "\\n".join(map(_escaped, lines))
         name = f"n{len(self.nodes)}"
         self.nodes[name] = f'{look} label="{label}"'
         return name
@@ -154,9 +157,13 @@ class _Sketch:
         return f"subgraph cluster{number} {{{body} packmode=array_{flags} pack={gap} margin=0}}"
 
     def pinned(self, boxes: dict[str, graphviz.Box], width: float, height: float) -> str:
+        def reach(node: str) -> float:
+            """How far its outline is from a node's centre, down or left, as a share of its box."""
+            return 0.25 if self.nodes[node].startswith(_TRANSFER) else 0.5
+
         def outlet(node: str) -> Point:
             x, y, _, h = boxes[node]
-            return x, y + (self.symbols[node].inlet if node in self.symbols else -h / 2)
+            return x, y + (self.symbols[node].inlet if node in self.symbols else -h * reach(node))
 
         def edge(upper: str, lower: str, *way: Point) -> str:
             points = " ".join(f"{x:g},{y:g}" for x, y in polyline(outlet(upper), *way))
@@ -165,20 +172,22 @@ class _Sketch:
         statements = [
             f'{node} [{look} pos="{boxes[node][0]:g},{boxes[node][1]:g}"]'
             for node, look in self.nodes.items()
+            if not look.startswith(_SPACE)
         ]
         for upper, lower in self.lines:
             x, y, _, h = boxes[lower]
             top = y + h / 2
+            x = boxes[upper][0] if abs(x - boxes[upper][0]) <= 2 else x  # no kink for a near miss
             if upper in self.symbols:
                 bus = boxes[upper][1] - SIDE / 2 - _LEVEL_GAP / 2
                 statements.append(edge(upper, lower, (boxes[upper][0], bus), (x, bus), (x, top)))
             else:
-                statements.append(edge(upper, lower, (boxes[upper][0], top)))
+                statements.append(edge(upper, lower, (x, top)))
         for gate, leaf, first in self.side_lines:
             x, y, w, _ = boxes[leaf]
             bus = boxes[gate][1] - SIDE / 2 - _LEVEL_GAP / 2
-            left = boxes[first][0] - boxes[first][2] / 2 - 8
-            way = (boxes[gate][0], bus), (left, bus), (left, y), (x - w / 2, y)
+            left = boxes[first][0] - boxes[first][2] // 2 - 8
+            way = (boxes[gate][0], bus), (left, bus), (left, y), (x - w * reach(leaf), y)
             statements.append(edge(gate, leaf, *way))
         painted = (symbol.xdot(boxes[node][:2]) for node, symbol in self.symbols.items())
         background = " +\n".join(f'"{operations} "' for operations in painted) or '"c 4 -none"'
@@ -186,7 +195,7 @@ class _Sketch:
             [
                 'digraph "Fault tree" {',
                 "// Without the next two statements, dot lays out the nodes afresh.",
-                f'graph [layout=nop2 pad=0.15 bb="0,0,{width:g},{height:g}"]',
+                f'graph [layout=nop2 pad=0.125 bb="0,0,{width:g},{height:g}"]',
                 f"graph [_background={background}]",
                 _DEFAULTS,
                 *statements,
@@ -195,7 +204,17 @@ class _Sketch:
         )
 
 
-def _wrapped(name: str, line_length: int = 14) -> list[str]:
+def _wrapped(name: str, line_length: int = 16) -> list[str]:
     return textwrap.wrap(
         printable(name), line_length, break_long_words=False, break_on_hyphens=False
     )
+
+
+def _tooltip(name: str) -> str:
+    """The name in one piece, for those who point at it or search the file."""
+    return f' tooltip="{_escaped(printable(name))}"'
+
+
+def _escaped(text: str) -> str:
+    """Graphviz reads \\N and &amp; in any label, so both signs are escaped with the quote."""
+    return text.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from html import escape
 from importlib.util import find_spec
 from pathlib import Path
@@ -11,7 +12,7 @@ from typing import Any
 
 from ftmoea.errors import InputError
 
-Box = tuple[float, float, float, float]  # centre x, centre y, width and height, in points
+Box = tuple[int, int, int, int]  # centre x, centre y, width and height, in points
 
 _FONTS = """<fontconfig>
 <include ignore_missing="yes">/etc/fonts/fonts.conf</include>
@@ -20,8 +21,9 @@ _FONTS = """<fontconfig>
 </fontconfig>"""
 
 
+@cache
 def load() -> Any:
-    """The pygraphviz module, or a message that names the system libraries it lacks."""
+    """The pygraphviz module with its fonts loaded, or a message that names what it lacks."""
     try:
         import pygraphviz
     except ImportError as error:
@@ -29,41 +31,58 @@ def load() -> Any:
             f"pictures need pygraphviz, which does not load ({error}); "
             "on Debian or Ubuntu, install libglib2.0-0, libx11-6, libxext6 and libxrender1"
         ) from None
+    # Fonts are loaded once, for the first text. The bundled fontconfig then prints a warning about
+    # each file of the system's that is newer than itself.
+    with _matplotlib_fonts(), _no_error_output():
+        pygraphviz.AGraph(string="graph { text }").layout("osage")
     return pygraphviz
 
 
 def arrange(source: str) -> dict[str, Box]:
     """Where Graphviz puts each node of nested clusters."""
-    with _graph(source) as graph:
-        graph.layout("osage")
-        boxes = {}
-        for node in graph.nodes_iter():
-            x, y = map(float, node.attr["pos"].split(","))
-            width, height = (72 * float(node.attr[side]) for side in ("width", "height"))
-            boxes[str(node)] = (x, y, width, height)
-        return boxes
+    graph = load().AGraph(string=source)
+    graph.layout("osage")
+    boxes = {}
+    for node in graph.nodes_iter():
+        x, y = map(float, node.attr["pos"].split(","))
+        width, height = (72 * float(node.attr[side]) for side in ("width", "height"))
+        # Whole points fall on whole pixels, which keeps lines sharp.
+        boxes[str(node)] = (round(x), round(y), round(width), round(height))
+    return boxes
 
 
 def render(source: str, form: str, dpi: float = 72) -> bytes:
     """A picture of a graph whose positions are all given."""
-    with _graph(source) as graph:
-        return graph.draw(format=form, prog="nop2", args=f"-Gdpi={dpi}")
+    graph = load().AGraph(string=source)
+    graph.has_layout = True
+    return graph.draw(format=form, args=f"-Gdpi={dpi}")
 
 
 @contextmanager
-def _graph(source: str) -> Iterator[Any]:
-    """Also lends Graphviz matplotlib's fonts: on a machine with none, letters would be boxes."""
-    graph = load().AGraph(string=source)
+def _matplotlib_fonts() -> Iterator[None]:
+    """Add matplotlib's fonts to the system's: on a machine with none, letters would be boxes."""
     matplotlib = find_spec("matplotlib")
     if "FONTCONFIG_FILE" in os.environ or not (matplotlib and matplotlib.origin):
-        yield graph
+        yield
         return
     fonts = Path(matplotlib.origin).parent / "mpl-data" / "fonts" / "ttf"
-    with TemporaryDirectory() as cache:
-        config = Path(cache, "fonts.conf")
-        config.write_text(_FONTS.format(fonts=escape(str(fonts)), cache=escape(cache)), "utf-8")
+    with TemporaryDirectory() as folder:
+        config = Path(folder, "fonts.conf")
+        config.write_text(_FONTS.format(fonts=escape(str(fonts)), cache=escape(folder)), "utf-8")
         os.environ["FONTCONFIG_FILE"] = str(config)
         try:
-            yield graph
+            yield
         finally:
-            os.environ.pop("FONTCONFIG_FILE", None)
+            del os.environ["FONTCONFIG_FILE"]
+
+
+@contextmanager
+def _no_error_output() -> Iterator[None]:
+    saved = os.dup(2)
+    try:
+        with Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+        yield
+    finally:
+        os.dup2(saved, 2)
+        os.close(saved)

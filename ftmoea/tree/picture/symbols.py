@@ -49,7 +49,7 @@ _SHIELD = (
     *((9, -8), (-9, -8), (-19, -18)),
 )
 _SECOND_ARC = ((19, -23), (9, -13), (-9, -13), (-19, -23))
-_WEDGE = polyline((-22, -10), (0, 13), (22, -10), (-22, -10))
+_WEDGE = polyline((-21, -19), (0, 13), (21, -19), (-21, -19))
 _BUBBLE = ((0, 13), (-4.7, 13), (-4.7, 20), (0, 20), (4.7, 20), (4.7, 13), (0, 13))
 
 SYMBOLS = {
@@ -57,5 +57,5 @@ SYMBOLS = {
     Kind.OR: Symbol((_SHIELD,), -10.5, "#fbe3b8"),
     Kind.VOT: Symbol((_SHIELD,), -10.5, "#cdebdd"),
     Kind.XOR: Symbol((_SHIELD, _SECOND_ARC), -15.5, "#eed7e6"),
-    Kind.NOT: Symbol((_WEDGE, _BUBBLE), -10, "#e4e4e4"),
+    Kind.NOT: Symbol((_WEDGE, _BUBBLE), -19, "#e4e4e4"),
 }
