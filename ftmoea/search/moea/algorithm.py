@@ -51,6 +51,10 @@ def evolve(
 class FtMoea(Search):
     """The algorithm. Its objectives make it FT-MOEA or FT-MOEA-CM."""
 
+    population: Forest
+    champion: Candidate  # the best tree so far
+    metrics: Metrics  # of that tree
+
     def __init__(
         self, reference: Reference, settings: Settings, callback: Listener | None = None
     ) -> None:

@@ -1,6 +1,7 @@
 """What a run of the paper's algorithm can be told."""
 
 from dataclasses import dataclass
+from numbers import Integral
 
 from ftmoea.errors import InputError
 
@@ -49,5 +50,6 @@ class Settings:
         if not self.objectives:
             raise InputError("a search needs at least one objective")
         for name in ("population_size", "max_generations", "unchanged_generations"):
-            if getattr(self, name) < 1:
-                raise InputError(f"{name} must be 1 or more, not {getattr(self, name)}")
+            value = getattr(self, name)
+            if not isinstance(value, Integral) or int(value) < 1:
+                raise InputError(f"{name} must be 1 or more, and a whole number, not {value!r}")

@@ -218,6 +218,7 @@ def test_ft_moea_names_the_method_to_use_where_phi_c_is_undefined(table, cause):
         ({"objectives": ("recall",)}, "unknown objective 'recall': choose from phi_c"),
         ({"objectives": ()}, "at least one objective"),
         ({"population_size": 0}, "population_size must be 1 or more"),
+        ({"max_generations": 2.5}, "max_generations must be .* a whole number"),
     ],
 )
 def test_impossible_settings_are_refused(settings, message):
