@@ -1,0 +1,54 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+FILES = {
+    "__init__": "",
+    "layout": "WIDTH = 2",
+    "callee": "from ftmoea.jit import jit\nfrom kernels.layout import WIDTH\n"
+    "@jit()\ndef scale(x): return x * WIDTH",
+    "caller": "from ftmoea.jit import jit\nfrom kernels import callee\n"
+    "@jit()\ndef total(x): return callee.scale(x) + 1",
+}
+
+
+@pytest.fixture
+def package(tmp_path):
+    (tmp_path / "kernels").mkdir()
+    for name, text in FILES.items():
+        (tmp_path / "kernels" / f"{name}.py").write_text(text)
+    return tmp_path / "kernels"
+
+
+def call(package, **environment):
+    """The kernel's result in a new process, whether it came from the cache, and any note."""
+    code = "from kernels.caller import total; print(total(10), len(total.stats.cache_hits))"
+    environment = os.environ | {"NUMBA_CACHE_DIR": ""} | environment
+    options = {"cwd": package.parent, "env": environment, "capture_output": True, "text": True}
+    done = subprocess.run([sys.executable, "-B", "-c", code], check=True, **options)
+    return *map(int, done.stdout.split()), done.stderr
+
+
+def test_a_kernel_is_kept_until_something_that_it_uses_changes(package):
+    assert call(package) == (21, 0, "")
+    (package / "unrelated.py").write_text("WIDTH = 5")
+    assert call(package) == (21, 1, "")
+    (package / "layout.py").write_text("WIDTH = 3")
+    assert call(package) == (31, 0, "")
+
+
+def test_a_kernel_runs_where_nothing_can_be_written(package):
+    # A file in a folder's place stops root too, which permissions would not.
+    blocked = package / "__pycache__"
+    blocked.touch()
+    result, _, note = call(package, HOME=str(blocked), XDG_CACHE_HOME=str(blocked))
+    assert (result, note.count("NUMBA_CACHE_DIR")) == (21, 1)
+
+
+def test_no_kernel_is_cached_in_another_way():
+    root = Path(__file__).parents[1]
+    sources = [path for package in ("ftmoea", "bddnn") for path in (root / package).rglob("*.py")]
+    assert [path.name for path in sources if b"cache=True" in path.read_bytes()] == ["jit.py"]
