@@ -1,5 +1,6 @@
 # What every experiment starts from. docs/experiments.md explains each key.
 defaults:
+  - types  # in experiments/plan.py
   - _self_
   - budget: full
   - parallel: across
@@ -24,7 +25,7 @@ search:
 
 # An experiment sets these.
 run: ???  # a function, as _target_, and its arguments; they alone identify a record
-sweep: {}  # key -> values, run in every combination; or a list of such grids
+sweep: null  # key -> values, run in every combination; or a list of such grids
 needs: null  # another experiment, whose records the function gets as `inputs`
 timed: false  # whether its runs must have the machine to themselves
 
@@ -34,3 +35,4 @@ hydra:
   run: {dir: .}
   sweep: {dir: "${runs}", subdir: .}
   job_logging: {version: 1, root: null, disable_existing_loggers: false}
+  hydra_logging: {handlers: {console: {stream: "ext://sys.stderr"}}}

@@ -1,4 +1,4 @@
-"""Doing the runs that have no record yet, on this machine or as one task of an array job."""
+"""Doing the runs that have no record yet."""
 
 import sys
 import traceback
@@ -10,21 +10,15 @@ from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
 
 from experiments.plan import Run, usable
 from experiments.records import Store, key
+from ftmoea.errors import InputError
 
 
 def distinct(runs: Sequence[Run]) -> list[Run]:
-    """One run for each record. Experiments share their baselines."""
-    return list({key(run): run for run in runs}.values())
-
-
-def independent(runs: Sequence[Run]) -> list[Run]:
-    """The runs that can go anywhere, in any order, beside any other."""
-    return distinct([run for run in runs if not run.needs and not run.timed])
-
-
-def share(runs: Sequence[Run], task: int, tasks: int) -> list[Run]:
-    """The runs of one array task, dealt like cards so that slow neighbours are spread."""
-    return independent(runs)[task::tasks]
+    """The first run of each record. Experiments share their baselines."""
+    first: dict[str, Run] = {}
+    for run in runs:
+        first.setdefault(key(run), run)
+    return list(first.values())
 
 
 def stages(runs: Sequence[Run]) -> list[list[Run]]:
@@ -45,7 +39,8 @@ def stages(runs: Sequence[Run]) -> list[list[Run]]:
 
 def execute(runs: Sequence[Run], store: Store, workers: int) -> list[Run]:
     """Make the missing records of one stage, and return the runs that failed."""
-    todo = [run for run in distinct(runs) if store.get(run) is None]
+    # Keys shuffle the runs, so that a change in the machine's load favours no method.
+    todo = sorted((run for run in distinct(runs) if store.get(run) is None), key=key)
     if not todo:
         return []
     timed = any(run.timed for run in todo)
@@ -58,11 +53,13 @@ def execute(runs: Sequence[Run], store: Store, workers: int) -> list[Run]:
 
 
 def _attempt(run: Run, store: Store) -> Run | None:
-    """The run if it fails, so that the others go on. A full disk stops them all."""
+    """The run if it fails, so that the others go on. A full disk or a bad config stops them all."""
     try:
         store.make(run)
     except OSError:
         raise
+    except InputError as error:
+        raise InputError(f"{run}: {error}") from None
     except Exception:
         print(f"{run} failed:\n{traceback.format_exc()}", file=sys.stderr)
         return run

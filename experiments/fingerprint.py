@@ -25,10 +25,14 @@ def versions() -> dict[str, str]:
 
 
 @cache
-def fingerprint(module: str, root: Path = ROOT) -> str:
-    """A hash of `module`, of what it imports from under `root`, and of the JSON files beside them.
+def fingerprint(module: str) -> str:
+    return digest(sources(module))
 
-    Imports count wherever they stand, also inside functions. Comments and layout do not count.
+
+def sources(module: str, root: Path = ROOT) -> dict[str, str]:
+    """The text of `module`, of all that it imports from `root`, and of JSON files beside those.
+
+    Imports count wherever they stand, also inside functions. Comments and layout are left out.
     """
     contents: dict[str, str] = {}
     todo = list(_source(module, root))
@@ -44,7 +48,7 @@ def fingerprint(module: str, root: Path = ROOT) -> str:
         todo += file.parent.glob("*.json")
         package = file.parent.relative_to(root).parts
         todo += [path for name in _imports(syntax, package) for path in _source(name, root)]
-    return digest(contents)
+    return contents
 
 
 def _imports(syntax: ast.AST, package: tuple[str, ...]) -> Iterator[str]:

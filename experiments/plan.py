@@ -1,14 +1,17 @@
 """The one list of runs, for laptop and cluster, made from conf/experiment/<part>/*.yaml."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
+from functools import cache
 from itertools import product
 from pathlib import Path
 from typing import Any
 
 import hydra
+from hydra.core.config_store import ConfigStore
 from hydra.errors import HydraException
-from omegaconf import DictConfig, OmegaConf
+from omegaconf import BooleanNode, DictConfig, FloatNode, IntegerNode, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from ftmoea.errors import InputError
@@ -23,13 +26,36 @@ def usable(workers: int) -> int:
     return max(1, min(workers, usable_cores()))
 
 
+def upto(*ends: int) -> list[int]:
+    """The seeds from 1 to the greatest of `ends`."""
+    if min(ends) < 1:
+        raise InputError(f"the number of seeds must be 1 or more, not {min(ends)}")
+    return list(range(1, max(ends) + 1))
+
+
 OmegaConf.register_new_resolver("usable", usable, replace=True)
-OmegaConf.register_new_resolver("upto", lambda *ends: list(range(1, max(ends) + 1)), replace=True)
+OmegaConf.register_new_resolver("upto", upto, replace=True)
+
+# Typed nodes refuse a mistyped override at once, and make 0 and 0.0 the same noise.
+_TYPES = {
+    "seed": IntegerNode(),
+    "seeds": IntegerNode(),
+    "noise": FloatNode(),
+    "parallel": {"across": IntegerNode(), "inside": IntegerNode()},
+    "search": {
+        "population_size": IntegerNode(),
+        "max_generations": IntegerNode(),
+        "unchanged_generations": IntegerNode(),
+        "duplicate_filter": BooleanNode(),
+        "cache": BooleanNode(),
+    },
+}
+ConfigStore.instance().store("types", OmegaConf.create(_TYPES))
 
 
 @dataclass(frozen=True)
 class Run:
-    """One call of one function. Runs with equal `config` and `needs` share a record."""
+    """One call of a function. Runs that differ only in their first two fields share a record."""
 
     experiment: str  # such as "rusnac/main"
     point: Mapping[str, Any]  # its place in the experiment's sweep
@@ -70,21 +96,19 @@ def plan(overrides: Sequence[str] = (), only: str | None = None) -> list[Run]:
 
 def sweep(experiment: str, overrides: Sequence[str] = ()) -> list[Run]:
     """The runs of one experiment. What it sweeps takes precedence over `overrides`."""
-    chosen = [*overrides, f"experiment={experiment}"]
-    base = compose(chosen)
+    base = compose([*overrides, f"experiment={experiment}"])
     needs = needed(base, overrides)
-    grids = plain(base.sweep)
+    grids = plain(base.sweep) if base.sweep else {}
     runs = []
     for grid in grids if isinstance(grids, list) else [grids]:
-        groups = {key: values for key, values in grid.items() if (CONF / key).is_dir()}
-        values = {key: values for key, values in grid.items() if key not in groups}
-        # Composing is slow, so it is done for each choice of groups, and not for each seed.
-        for options in _points(groups):
-            config = compose([*chosen, *(f"{key}={name}" for key, name in options.items())])
-            for point in _points(values):
-                for key, value in point.items():
-                    OmegaConf.update(config, key, value, merge=False)
-                runs.append(Run(experiment, options | point, plain(config.run), needs, base.timed))
+        config = deepcopy(base)
+        for values in product(*grid.values()):
+            point = dict(zip(grid, values, strict=True))
+            for key, value in point.items():
+                is_group = (CONF / key).is_dir()
+                node = _option(key, value, tuple(overrides)) if is_group else value
+                OmegaConf.update(config, key, node, merge=False)
+            runs.append(Run(experiment, point, plain(config.run), needs, base.timed))
     return runs
 
 
@@ -101,5 +125,7 @@ def plain(node: Any) -> Any:
         raise InputError(str(error)) from error
 
 
-def _points(grid: Mapping[str, Sequence[Any]]) -> Iterator[dict[str, Any]]:
-    return (dict(zip(grid, values, strict=True)) for values in product(*grid.values()))
+@cache
+def _option(group: str, name: str, overrides: tuple[str, ...]) -> DictConfig:
+    """Composing takes as long as a run, so each option is composed once for all sweeps."""
+    return compose([*overrides, f"{group}={name}"])[group]

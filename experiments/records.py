@@ -40,8 +40,9 @@ def read_record(path: Path) -> Record:
 
 
 def key(run: Run) -> str:
-    """Equal for two runs exactly when they must give the same result."""
-    return digest([run.config, _code(run), versions(), [key(needed) for needed in run.needs]])
+    """A hash of all that a record depends on."""
+    inputs = [key(needed) for needed in run.needs]
+    return digest([run.config, run.timed, inputs, _code(run), versions()])
 
 
 @dataclass(frozen=True)
@@ -65,9 +66,9 @@ class Store:
         records = [self.get(run) for run in runs]
         if missing := [run for run, record in zip(runs, records, strict=True) if record is None]:
             raise InputError(
-                "".join(f"\n  {run}" for run in missing)
-                + f"\n{len(missing)} of {len(runs)} runs, listed above, have no record in "
-                f"{self.folder} from this config and code. Run the sweep again to make them."
+                f"{len(missing)} of {len(runs)} runs have no record in {self.folder} from this "
+                "config and code. Run the sweep again to make them:"
+                + "".join(f"\n  {run}" for run in missing)
             )
         return list(filter(None, records))
 

@@ -3,6 +3,7 @@
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from experiments.execute import distinct, execute, stages
@@ -11,47 +12,68 @@ from experiments.records import Store
 from ftmoea import command
 
 
-def sweep_parser(name: str, description: str | None) -> ArgumentParser:
+@dataclass(frozen=True)
+class Sweep:
+    """The runs that a command line asks for, and where they go."""
+
+    runs: list[Run]
+    parts: tuple[str, ...]  # the papers that `runs` cover in full
+    store: Store
+    results: Path
+    workers: int
+
+    @classmethod
+    def of(cls, overrides: Sequence[str], only: str | None = None) -> "Sweep":
+        config = compose(overrides)
+        return cls(
+            plan(overrides, only),
+            tuple(part for part in PARTS if only in (None, part)),
+            Store(Path(config.runs)),
+            Path(config.results),
+            config.parallel.across,
+        )
+
+    def run(self) -> None:
+        """Make the missing records. A stage with a failed run is the last."""
+        for stage in stages(self.runs):
+            if execute(stage, self.store, self.workers):
+                return
+
+    def publish(self) -> None:
+        """Summarise and draw. If a run is missing, name it and change nothing."""
+        records = self.store.complete(self.runs)
+        for part in self.parts:
+            from experiments.results import Results
+
+            print(f"Drawing {self.results / part}", file=sys.stderr)
+            results = Results(part, self.results)
+            results.summarise(self.runs, records)
+            results.draw()
+        print(self.results / "README.md" if self.parts else self.store.folder)
+
+
+def add_sweep_options(parser: ArgumentParser) -> None:
     """The options that choose runs, which mean the same on a laptop and on a cluster."""
-    parser = ArgumentParser(name, description=description)
     parser.add_argument("overrides", nargs="*", help="Hydra overrides, such as seeds=30")
     parser.add_argument(
         "--only", help=f"one paper ({' or '.join(PARTS)}), or one experiment, such as rusnac/noise"
     )
-    return parser
-
-
-def publish(runs: Sequence[Run], store: Store, root: Path) -> None:
-    """Summarise and draw the parts that `runs` make up. If any is missing, change nothing."""
-    from experiments.results import Results
-
-    records = store.complete(list(runs))
-    for part in dict.fromkeys(run.part for run in runs):
-        print(f"Drawing {root / part}", file=sys.stderr)
-        results = Results(part, root)
-        results.summarise(runs, records)
-        results.draw()
-    print(root / "README.md")
 
 
 def reproduce(options: Namespace) -> None:
-    config = compose(options.overrides)
-    runs, store = plan(options.overrides, options.only), Store(Path(config.runs))
+    sweep = Sweep.of(options.overrides, options.only)
     if options.list:
-        for run in distinct(runs):
-            print("done   " if store.get(run) else "missing", run)
+        for run in distinct(sweep.runs):
+            print("done   " if sweep.store.get(run) else "missing", run)
         return
-    for stage in [] if options.collect else stages(runs):
-        if execute(stage, store, config.parallel.across):
-            break
-    if options.only in (None, *PARTS):
-        publish(runs, store, Path(config.results))
-    else:
-        store.complete(runs)
+    if not options.collect:
+        sweep.run()
+    sweep.publish()
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    parser = sweep_parser("experiments.reproduce", __doc__)
+    parser = ArgumentParser("experiments.reproduce", description=__doc__)
+    add_sweep_options(parser)
     parser.add_argument("--list", action="store_true", help="only list the runs, done or missing")
     parser.add_argument("--collect", action="store_true", help="draw from records; run nothing")
     parser.set_defaults(handler=reproduce)

@@ -19,6 +19,7 @@ from typing import Any
 
 import pandas as pd
 
+from experiments.claims import Verdict
 from experiments.exhibit import Exhibit, markdown_table
 from experiments.fingerprint import ROOT
 from experiments.plan import PARTS, Run
@@ -36,6 +37,10 @@ PREFACE = """\
 confidence intervals over seeds. A claim *holds* when its whole interval agrees with it, *does not
 hold* when its whole interval disagrees, and otherwise *cannot be told*.
 [docs/experiments.md](../docs/experiments.md) has the method.
+
+Times are those of this implementation, on the machine that made this page. Where a claim about
+time describes the authors' own program, a note says so, and the verdict tells only whether it
+carries over.
 """
 
 
@@ -109,7 +114,7 @@ def _verdict_table(claims: Sequence[Mapping[str, str]]) -> pd.DataFrame:
 
 def _tally(table: pd.DataFrame) -> str:
     counts = table["Verdict"].value_counts()
-    return f"Of {len(table)} claims: " + "; ".join(f"{v}, {n}" for v, n in counts.items()) + "."
+    return " ".join(f"{verdict.capitalize()}: {counts.get(verdict, 0)}." for verdict in Verdict)
 
 
 def _write(path: Path, text: str) -> None:

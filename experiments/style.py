@@ -34,13 +34,14 @@ def figure(
     mpl.rcParams.update(sns.axes_style("ticks"))
     mpl.rcParams.update(
         {
-            "axes.prop_cycle": mpl.cycler(color=PALETTE),
+            "axes.prop_cycle": f"cycler(color={PALETTE})",
             "axes.spines.right": False,
             "axes.spines.top": False,
             "font.family": "DejaVu Sans",  # ships with matplotlib, so figures look alike anywhere
             "font.size": 8,
             "axes.titlesize": 8,
             "legend.frameon": False,
+            "legend.title_fontsize": 7,
             "lines.linewidth": 1.3,
             "lines.markersize": 4,
             **dict.fromkeys(["legend.fontsize", "xtick.labelsize", "ytick.labelsize"], 7),

@@ -7,3 +7,4 @@ rusnac:
   population: 400
   max_generations: 100
   unchanged_generations: 20
+  large_generations: 20  # on the large table of Figure 6

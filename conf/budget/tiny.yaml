@@ -7,3 +7,4 @@ rusnac:
   population: 12
   max_generations: 3
   unchanged_generations: 2
+  large_generations: 1

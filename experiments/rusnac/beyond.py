@@ -1,0 +1,140 @@
+"""Experiments that the paper describes without a figure, or leaves as future work."""
+
+from experiments.claims import mean
+from experiments.exhibit import Exhibit
+from experiments.results import Summaries
+from experiments.rusnac.plotting import colour, effort, error_scale, label
+from experiments.rusnac.summary import CM, OLD, Runs
+from experiments.rusnac.tables import explanation, outcome, tabulate
+from experiments.style import figure
+
+SWITCHES = {
+    "none": "the program",
+    "extra_operators": "seven operators",
+    "delete_keeps_children": "delete subtrees",
+    "cross_gates_only": "cross any element",
+    "push_back_ties": "ties share a front",
+}
+OBJECTIVE_SWEEPS = {
+    "other-metrics": (
+        "Section 5.5: segmentation and impact distance",
+        "Each beside φ_c, and then in its place. *seg4* has segments of 4 rows, *impact* is the "
+        "distance D, and *impacts* is one objective for each event.",
+    ),
+    "future-metrics": (
+        "MCC and balanced accuracy",
+        "Each in place of accuracy. The *four errors* are spec, sens, prec and npv.",
+    ),
+}
+EFFORT = "Generations to an exact tree (log scale)"
+
+
+def objectives_figure(summaries: Summaries, experiment: str) -> Exhibit:
+    runs = Runs.of(summaries, experiment)
+    datasets = runs.by("dataset")
+    height = 0.7 + 0.22 * len(runs.by("setup"))
+    made, panels = figure(1, len(datasets), height=height, sharey=True)
+    for axes, (dataset, group) in zip(panels, datasets.items(), strict=True):
+        effort(axes, {_short(setup): rows for setup, rows in group.by("setup").items()})
+        axes.set_title(dataset)
+    label(made, EFFORT, "Objectives beside size")
+    title, names = OBJECTIVE_SWEEPS[experiment]
+    return Exhibit(title, f"{names} {_marks(runs)}", made)
+
+
+def objectives_table(summaries: Summaries, experiment: str) -> Exhibit:
+    runs = Runs.of(summaries, experiment)
+    title = f"{OBJECTIVE_SWEEPS[experiment][0]}, in numbers"
+    return Exhibit(title, explanation(runs), tabulate(runs, ["dataset", "setup"], outcome))
+
+
+def noise(summaries: Summaries) -> Exhibit:
+    runs = Runs.of(summaries, "noise")
+    names = {CM: CM, "φ_d": f"{OLD} without φ_c"}
+    made, panels = figure(2, 2, height=3.4, sharex=True, sharey="row")
+    for column, (dataset, group) in zip(panels.T, runs.by("dataset").items(), strict=True):
+        column[0].set_title(dataset)
+        for axes, measure in zip(column, ["error", "size"], strict=True):
+            for setup, compared in group.by("setup").items():
+                values = compared.rows.groupby(100 * compared["noise"])[measure]
+                axes.plot(values.mean(), "o-", color=colour(setup), markersize=2.5)
+                for extreme in values.min(), values.max():
+                    axes.plot(extreme, ":", color=colour(setup), linewidth=0.9)
+    error_scale(panels[0, 0])
+    panels[0, 0].set_ylabel("Error $\\varphi_d$ against\nthe clean table")
+    panels[1, 0].set(ylabel="Size (gates + leaves)", ylim=0)
+    label(made, "Rows flipped (%)", "", {name: colour(setup) for setup, name in names.items()})
+    caption = (
+        f"The final tree, when the top event of whole rows is flipped. Lines are means of "
+        f"{runs.seeds} seeds, and dotted lines their minimum and maximum. Noise leaves φ_c "
+        f"undefined, so {OLD} runs on φ_d and size."
+    )
+    return Exhibit("Noise", caption, made)
+
+
+def savings(summaries: Summaries) -> Exhibit:
+    runs = Runs.of(summaries, "savings")
+
+    def row(group: Runs) -> dict[str, str]:
+        counts = ("candidates", "duplicates", "cache_hits", "evaluations")
+        return {
+            name.replace("_", " ").capitalize(): f"{group.per_generation(name).mean():,.0f}"
+            for name in counts
+        } | {
+            "Evaluation (ms)": f"{group.per_generation('evaluation').mean():.2f}",
+            "All phases (ms)": f"{mean(group.per_generation('time')):.2f}",
+            "Final φ_d": f"{group['error'].mean():.5f}",
+        }
+
+    table = tabulate(runs, ["dataset", "duplicate_filter", "cache"], row)
+    caption = (
+        f"{CM}, in one generation: means of {runs.seeds} seeds, run one at a time. Without the "
+        "filter, only identical trees are dropped, as in the authors' program. Without the cache, "
+        "survivors and trees met before are evaluated again. *large* is the table of Figure 6."
+    )
+    switches = table.replace({True: "on", False: "off"})
+    return Exhibit("What the duplicate filter and the cache save", caption, switches)
+
+
+def variants_figure(summaries: Summaries) -> Exhibit:
+    runs = _variants(summaries)
+    datasets = runs.by("dataset")
+    made, panels = figure(2, len(datasets), height=3.6, sharex=True, sharey=True)
+    for column, (dataset, group) in zip(panels.T, datasets.items(), strict=True):
+        column[0].set_title(dataset)
+        for axes, compared in zip(column, group.by("setup").values(), strict=True):
+            effort(axes, compared.by("variant"))
+    label(made, EFFORT, "", {method: colour(method) for method in runs.by("setup")})
+    caption = (
+        "The authors' program, then one switch at a time set to what the paper says, then all of "
+        f"them (`variant=paper`). {_marks(runs)}"
+    )
+    return Exhibit("The program against the paper's text", caption, made)
+
+
+def variants_table(summaries: Summaries) -> Exhibit:
+    runs = _variants(summaries)
+    grouped = Runs(summaries, runs.rows.sort_values(["dataset", "setup"], kind="stable"))
+    table = tabulate(grouped, ["dataset", "setup", "variant"], outcome)
+    return Exhibit("The program against the paper's text, in numbers", explanation(runs), table)
+
+
+def _variants(summaries: Summaries) -> Runs:
+    rows = Runs.of(summaries, "variants").rows
+    names = rows["switched_off"].map(SWITCHES).fillna("the paper's text")
+    return Runs(summaries, rows.assign(variant=names))
+
+
+def _short(setup: str) -> str:
+    return (
+        setup.replace("spec, sens, prec, npv,", "four errors,")
+        .replace("impact_per_event", "impacts")
+        .replace("balanced_acc", "bal. acc")
+    )
+
+
+def _marks(runs: Runs) -> str:
+    return (
+        f"A dot is one of {runs.seeds} seeds, and a bar their mean. A cross is a run that found no "
+        f"exact tree, which counts as {runs['max_generations'][0]} generations."
+    )

@@ -1,0 +1,73 @@
+import os
+from collections import Counter
+from itertools import combinations
+
+import pytest
+
+from experiments.plan import compose, plain, plan, sweep
+from ftmoea.errors import InputError
+from ftmoea.search.moea.settings import METHODS
+
+
+def test_the_main_comparison_has_the_papers_parameters():
+    configs = [run.config for run in sweep("rusnac/main")]
+    cells = Counter((c["dataset"]["name"], tuple(c["objectives"])) for c in configs)
+    assert cells == {
+        (dataset, objectives): 30
+        for dataset in ("MPPS", "COVID-19", "TS1", "GPT")
+        for objectives in METHODS.values()
+    }
+    assert {c["seed"] for c in configs} == set(range(1, 31))
+    assert {tuple(c["search"].values()) for c in configs} == {(400, 100, 20, True, True)}
+
+
+def test_the_subsets_are_all_sixteen():
+    found = {frozenset(run.config["objectives"]) for run in sweep("rusnac/subsets", ["seeds=1"])}
+    assert found == {
+        frozenset([*subset, "acc", "phi_s"])
+        for size in range(5)
+        for subset in combinations(["spec", "sens", "prec", "npv"], size)
+    }
+
+
+def test_one_override_raises_the_seeds_of_every_sweep():
+    runs = plan(["budget=tiny", "seeds=3"], "rusnac")
+    seeds = {(run.experiment, run.config["seed"]) for run in runs if "seed" in run.config}
+    assert seeds == {(name, seed) for name, _ in seeds for seed in (1, 2, 3)}
+
+
+@pytest.mark.parametrize("experiment", ["variants", "workers", "noise"])
+def test_a_runs_name_is_the_command_line_that_makes_it(experiment):
+    overrides = ["seeds=1", "search.population_size=7", "dataset=gpt"]
+    runs = sweep(f"rusnac/{experiment}", overrides)
+    for run in runs[len(runs) // 2], runs[-1]:
+        assert plain(compose([*overrides, *str(run).split()]).run) == run.config
+
+
+@pytest.mark.parametrize(
+    ("override", "message"),
+    [
+        ("dataset=nope", "covid-19"),
+        ("sedes=30", "sedes"),
+        ("seeds=many", "Integer"),
+        ("seeds=0", "1 or more"),
+        ("search.cache=perhaps", "bool"),
+        ("seeds", "seeds"),
+    ],
+)
+def test_a_bad_override_is_named(override, message):
+    with pytest.raises(InputError, match=message):
+        plan([override], "rusnac/noise")
+
+
+def test_an_unknown_experiment_is_answered_with_the_list():
+    with pytest.raises(InputError, match="rusnac/noise"):
+        plan(only="noise")
+
+
+@pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="needs processor affinity")
+def test_a_job_limited_to_one_core_gets_one_worker(python):
+    code = "from experiments.plan import *; print(usable(compose([]).parallel.across))"
+    core = min(os.sched_getaffinity(0))
+    process = python("-c", code, preexec_fn=lambda: os.sched_setaffinity(0, {core}))
+    assert process.communicate()[0] == "1\n"
