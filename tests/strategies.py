@@ -58,5 +58,6 @@ AWKWARD_NAMES = [
     *('say "no"', "it's", "back\\slash\\", "\\N", "<b>&amp;</b>", "]]>", "a;b", "a=b", "#1"),
     *("// x", "/* x", "x */", "two\nlines", "a\rb", "tab\t", "\x00", "\x1b[31m", "\ud800", " "),
     *("AND", "or", "vot2", "toplevel", "param", "top", "again", "G1", "FaultTree", "e", "-"),
+    *("a", "a_pdep", "constantBeTrigger"),
 ]
 names = st.sampled_from(AWKWARD_NAMES) | st.text(min_size=1, max_size=6)

@@ -6,6 +6,8 @@ from ftmoea.errors import InputError
 from ftmoea.tree.model import FaultTree, Gate, Kind, check_event, check_gate
 from ftmoea.tree.names import Namer, listing
 
+MAX_NESTING = 100_000  # of brackets or XML elements, each of which is held in memory while open
+
 
 @dataclass
 class Definitions:

@@ -3,6 +3,7 @@
 import re
 
 from ftmoea.errors import InputError
+from ftmoea.tree.definitions import MAX_NESTING
 from ftmoea.tree.model import Draft, FaultTree, Kind, check_inputs
 from ftmoea.tree.names import quote, shorten, unquote
 
@@ -37,8 +38,7 @@ def format_expression(tree: FaultTree) -> str:
     while todo:
         before, name = todo.pop()
         parts.append(before)
-        if name in tree.gates:
-            gate = tree.gates[name]
+        if name is not None and (gate := tree.gates.get(name)):
             parts.append(f"{gate.label}(")
             todo.append((")", None))
             todo += reversed([("," * bool(i), child) for i, child in enumerate(gate.inputs)])
@@ -72,6 +72,8 @@ def parse_expression(text: str) -> FaultTree:
             elif after_input or token["mark"]:
                 raise InputError(_unexpected(token, after_input, inside=bool(unclosed)))
             elif token["opens"]:
+                if len(unclosed) == MAX_NESTING:
+                    raise InputError(f"gates are nested more than {MAX_NESTING:,} deep")
                 kind, threshold = _gate(token["word"])
                 below: list[str | int] = []
                 inputs.append(len(drafts))

@@ -10,7 +10,7 @@ from ftmoea.output import PathLike, atomic, check_writable
 from ftmoea.tree.definitions import Definitions
 from ftmoea.tree.model import FaultTree
 
-MAX_BYTES = 64_000_000
+MAX_BYTES = 32_000_000
 
 _EXPRESSION, _GALILEO, _OPENPSA = "an expression", "Galileo", "Open-PSA"
 _READABLE = {".ft": _EXPRESSION, ".txt": _EXPRESSION, ".dft": _GALILEO, ".xml": _OPENPSA}

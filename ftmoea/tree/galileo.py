@@ -25,6 +25,10 @@ _TOKEN = re.compile(
 _VOTE = re.compile("vot([0-9]{1,9})|([0-9]{1,9})of([0-9]{1,9})")
 _DYNAMIC = re.compile(r"(pand|por|wsp|csp|hsp|spare|seq|mutex|fdep|pdep)(\W.*)?")
 _NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?", re.IGNORECASE)
+# Storm adds elements of its own to model prob=, and fails where their names are taken.
+_STORM_NAME = re.compile(
+    "(?!.*_pdep|constantBeTrigger|Unique_Constant_Failure|Failure_Trigger)[A-Za-z0-9_-]+"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -170,14 +174,14 @@ def format_galileo(tree: FaultTree) -> str:
         raise InputError(f"Galileo has no {odd[0]} gate: write this tree as .xml or .ft")
     top_is_leaf = tree.top not in tree.gates or not tree.gates[tree.top].inputs
     tree = tree if top_is_leaf else portable(tree)
-    safe = safe_names([*tree.gates, *tree.events], re.compile("[A-Za-z0-9_-]+").fullmatch)
+    safe = safe_names([*tree.gates, *tree.events], _STORM_NAME.fullmatch)
 
     def statement(name: str, *words: str, constant: bool = False) -> str:
         note = " constant" * constant + f" name {quote(name)}" * (safe[name] != name)
         return " ".join([f'"{safe[name]}"', *words]) + (f"; // ftmoea:{note}" if note else ";")
 
     lines = [f'toplevel "{safe[tree.top]}";']
-    for name, gate in reversed(list(tree.gates.items())):
+    for name, gate in reversed(tree.gates.items()):
         if gate.inputs:
             voting = gate.kind is Kind.VOT
             word = f"{gate.threshold}of{len(gate.inputs)}" if voting else gate.kind.lower()

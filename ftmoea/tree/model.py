@@ -51,7 +51,7 @@ class FaultTree:
     """
 
     top: str
-    gates: Mapping[str, Gate] = field(default_factory=dict)
+    gates: dict[str, Gate] = field(default_factory=dict)
     probabilities: Mapping[str, float] = field(default_factory=dict)
     rates: Mapping[str, float] = field(default_factory=dict)  # failures an hour
     events: tuple[str, ...] = field(init=False)  # in order of first occurrence

@@ -67,4 +67,4 @@ def safe_names(names: Collection[str], is_safe: Callable[[str], object]) -> dict
 def _plain(name: str, is_safe: Callable[[str], object]) -> str:
     words = "_".join(re.findall(r"\w+", name))
     ascii_words = "_".join(re.findall("[A-Za-z0-9]+", name))
-    return next(filter(is_safe, (words, f"e{words}", ascii_words, f"e{ascii_words}")))
+    return next(filter(is_safe, (words, f"e{words}", ascii_words, f"e{ascii_words}", "e")))

@@ -57,6 +57,13 @@ def test_a_chain_of_10000_gates(tmp_path, suffix):
     assert str(round_trip(read_tree(text), tmp_path, suffix)) == text
 
 
+@pytest.mark.parametrize(("name", "opening"), [("t.ft", "OR("), ("t.xml", "<or>")])
+def test_nesting_past_the_limit_is_refused(tmp_path, name, opening):
+    (tmp_path / name).write_text(opening * 200_000)
+    with pytest.raises(InputError, match="nested more than 100,000 deep"):
+        read_tree(tmp_path / name)
+
+
 @pytest.mark.parametrize("suffix", SUFFIXES)
 def test_files_of_the_first_release_still_open(suffix):
     tree = read_tree(Path(__file__).parent / "stored" / f"first{suffix}")

@@ -54,7 +54,9 @@ def test_scram_finds_the_same_probability(tmp_path_factory, tree):
     assert float(found) == pytest.approx(expected(tree), rel=1e-5, abs=1e-12)
 
 
-@pytest.mark.skipif(not find_spec("stormpy"), reason="needs the storm extra")
+@pytest.mark.skipif(
+    not find_spec("stormpy"), reason="Storm is optional: uv pip install --group storm"
+)
 @special_cases
 @given(tree=trees(constants=True, twice=True, names=names))
 def test_storm_finds_the_same_probability(tmp_path_factory, tree):

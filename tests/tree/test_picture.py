@@ -60,6 +60,10 @@ def test_a_wrapped_name_is_also_kept_whole():
     assert b'title="cooling pump A fails to start"' in svg
 
 
+def test_an_endless_name_is_cut():
+    assert "x" * 200 + "…" in texts(draw(FaultTree("x" * 20_000), "svg"))
+
+
 def test_a_dot_file_keeps_its_gate_symbols_when_dot_renders_it():
     tree = parse_expression("OR(a,AND(b,c))")
     graph = pygraphviz.AGraph(string=draw(tree, "dot").decode())

@@ -5,6 +5,7 @@ from typing import NoReturn
 from xml.parsers import expat
 
 from ftmoea.errors import InputError
+from ftmoea.tree.definitions import MAX_NESTING
 from ftmoea.tree.names import shorten
 
 _DESCRIPTIONS = ("label", "attributes")
@@ -49,6 +50,8 @@ def parse_xml(file: str, data: bytes) -> Element:
 
     def start(tag: str, attributes: dict[str, str]) -> None:
         element = Element(tag.rpartition(" ")[2], attributes, file, parser.CurrentLineNumber)
+        if len(path) > MAX_NESTING:
+            element.fail(f"elements are nested more than {MAX_NESTING:,} deep")
         path[-1].children.append(element)
         path.append(element)
 

@@ -26,7 +26,7 @@ def format_openpsa(tree: FaultTree) -> str:
             SubElement(notes, "attribute", name=OWN_NAME, value=quote(name))
         return element
 
-    for name, gate in reversed(list(tree.gates.items())):
+    for name, gate in reversed(tree.gates.items()):
         if not gate.inputs:
             SubElement(define(data, name), "constant", value=str(gate.kind is Kind.AND).lower())
             continue

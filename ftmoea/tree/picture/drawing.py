@@ -16,6 +16,7 @@ from ftmoea.tree.picture.panels import panel_rows, stacks
 from ftmoea.tree.picture.symbols import INK, SIDE, SYMBOLS, Point, Symbol, polyline
 
 MAX_SYMBOLS = 20_000
+MAX_NAME = 200  # characters
 MAX_PIXELS = 8_000  # on a PNG's longer side
 
 _DEFAULTS = f"""node [fontname="DejaVu Sans,Verdana,sans-serif" fontsize=12 color="{INK}"]
@@ -91,7 +92,7 @@ class _Sketch:
         inputs = [self.stack(node, column) for column in columns]
         for child in gate.inputs:
             if child in parts or not columns:
-                cluster, top = parts.pop(child, None) or self.leaf(child)
+                cluster, top = parts.pop(child) if child in parts else self.leaf(child)
                 inputs.append(cluster)
                 self.lines.append((node, top))
         part = self.column([node, self.space(0, _LEVEL_GAP), self.row(inputs, 0)], 0), node
@@ -189,8 +190,10 @@ class _Sketch:
             left = boxes[first][0] - boxes[first][2] // 2 - 8
             way = (boxes[gate][0], bus), (left, bus), (left, y), (x - w * reach(leaf), y)
             statements.append(edge(gate, leaf, *way))
-        painted = (symbol.xdot(boxes[node][:2]) for node, symbol in self.symbols.items())
-        background = " +\n".join(f'"{operations} "' for operations in painted) or '"c 4 -none"'
+        paint = " ".join(symbol.xdot(boxes[node][:2]) for node, symbol in self.symbols.items())
+        # A quoted string holds 16,384 bytes, and joining many short ones is slow.
+        pieces = (f'"{paint[start : start + 16_000]}"' for start in range(0, len(paint), 16_000))
+        background = " +\n".join(pieces) or '"c 4 -none"'
         return "\n".join(
             [
                 'digraph "Fault tree" {',
@@ -205,14 +208,16 @@ class _Sketch:
 
 
 def _wrapped(name: str, line_length: int = 16) -> list[str]:
-    return textwrap.wrap(
-        printable(name), line_length, break_long_words=False, break_on_hyphens=False
-    )
+    return textwrap.wrap(_shown(name), line_length, break_long_words=False, break_on_hyphens=False)
+
+
+def _shown(name: str) -> str:
+    return printable(name if len(name) <= MAX_NAME else f"{name[:MAX_NAME]}…")
 
 
 def _tooltip(name: str) -> str:
     """The name in one piece, for those who point at it or search the file."""
-    return f' tooltip="{_escaped(printable(name))}"'
+    return f' tooltip="{_escaped(_shown(name))}"'
 
 
 def _escaped(text: str) -> str:
