@@ -1,0 +1,53 @@
+"""The manual's examples run, page by page, and its links lead somewhere."""
+
+import os
+import re
+import subprocess
+import sysconfig
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+COMMAND = re.compile(r"^\$ ((?:ftmoea|bddnn) (?:.*\\\n)*.*)", re.MULTILINE)
+
+
+def examples(page):
+    """Each Python block and each of our commands in a console block, with its line."""
+    text = page.read_text(encoding="utf-8")
+    for block in BLOCK.finditer(text):
+        line = text.count("\n", 0, block.start(2))
+        if block[1] == "python":
+            yield "python", "\n" * line + block[2]
+        elif block[1] == "console":
+            yield from (("shell", command) for command in COMMAND.findall(block[2]))
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if any(examples(p))], ids=lambda p: p.name)
+def test_the_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
+    namespace = {"__name__": "__main__"}
+    for language, code in examples(page):
+        if language == "python":
+            exec(compile(code, page, "exec"), namespace)
+        else:
+            shell = ["bash", "-o", "pipefail", "-ec", code]
+            done = subprocess.run(shell, capture_output=True, text=True)
+            assert done.returncode == 0, f"$ {code}\n{done.stderr}"
+
+
+def anchors(page):
+    headings = re.findall(r"(?m)^#+ (.*)", BLOCK.sub("", page.read_text(encoding="utf-8")))
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_links_lead_somewhere(page):
+    prose = re.sub("`.*?`", "", BLOCK.sub("", page.read_text(encoding="utf-8")))
+    for file, anchor in re.findall(r"\]\((?!\w+:)([^)#]*)#?([^)]*)\)", prose):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        assert not anchor or anchor in anchors(target), f"{file}#{anchor}"
