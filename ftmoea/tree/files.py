@@ -1,6 +1,7 @@
 """Reading and writing trees, in the format that a file's suffix names."""
 
 import os
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -23,7 +24,7 @@ def read_tree(path: PathLike, *more_paths: PathLike, top: str | None = None) -> 
     Further files hold the rest of the model, such as its probabilities. `top` names the gate to
     take as the top event, and is needed where several gates are inputs of no other.
     """
-    is_text = isinstance(path, str) and path.rstrip().endswith(")") and not os.path.exists(path)  # noqa: PTH110
+    is_text = _is_expression(path)
     if not is_text and _format(path) != _EXPRESSION:
         definitions = _definitions([path, *more_paths])
         try:
@@ -90,6 +91,16 @@ def _encode(tree: FaultTree, suffix: str) -> bytes:
     return f"{tree}\n".encode()
 
 
+def _is_expression(path: PathLike) -> bool:
+    """A bare word is not taken for a tree of one event: it is more likely a mistyped file name."""
+    return (
+        isinstance(path, str)
+        and re.match(r'\s*("|\w+\s*\()', path) is not None
+        and Path(path).suffix.lower() not in _READABLE
+        and not os.path.exists(path)  # noqa: PTH110 (Path.exists fails on a very long name)
+    )
+
+
 def _definitions(paths: Sequence[PathLike]) -> Definitions:
     formats = {_format(path) for path in paths}
     if formats == {_OPENPSA}:
@@ -108,7 +119,8 @@ def _format(path: PathLike) -> str:
     if (suffix := Path(path).suffix.lower()) not in _READABLE:
         raise InputError(
             f"{path}: cannot tell the format of the tree: "
-            "the name must end in .ft (an expression), .dft (Galileo) or .xml (Open-PSA)"
+            "the name must end in .ft (an expression), .dft (Galileo) or .xml (Open-PSA); "
+            "or type the tree itself, as in 'OR(a,b)' or '\"one event\"'"
         )
     return _READABLE[suffix]
 

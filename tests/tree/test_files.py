@@ -8,6 +8,7 @@ from hypothesis import given
 
 from ftmoea.errors import InputError
 from ftmoea.tree import FaultTree, Gate, Kind, files
+from ftmoea.tree.expression import parse_expression
 from ftmoea.tree.files import check_tree_output, read_tree, write_tree
 from tests.oracles import equivalent
 from tests.strategies import AWKWARD_NAMES, names, trees
@@ -47,8 +48,7 @@ def test_any_name_survives_on_a_gate_or_an_event(tmp_path, suffix):
 @pytest.mark.parametrize("suffix", SUFFIXES)
 @pytest.mark.parametrize("text", ['"pump (A)"', "top", "AND()", "OR()", "OR(a,AND())"])
 def test_one_event_and_constants_survive(tmp_path, suffix, text):
-    (tmp_path / "given.ft").write_text(text)
-    assert str(round_trip(read_tree(tmp_path / "given.ft"), tmp_path, suffix)) == text
+    assert str(round_trip(parse_expression(text), tmp_path, suffix)) == text
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES)
@@ -70,6 +70,16 @@ def test_files_of_the_first_release_still_open(suffix):
     assert str(tree) == 'OR(VOT2("pump (A)",насос,valve),AND(power,AND()))'
     if suffix != ".ft":
         assert (tree.probabilities, tree.rates) == ({"pump (A)": 0.1}, {"насос": 0.002})
+
+
+def test_an_expression_may_stand_in_for_a_path():
+    assert read_tree('"pump A"') == FaultTree("pump A")
+    with pytest.raises(InputError, match="the expression, line 1, column 1"):
+        read_tree("OR(a,b")
+    with pytest.raises(InputError, match=r"cannot read plant \(1\)\.xml"):
+        read_tree("plant (1).xml")
+    with pytest.raises(InputError, match="cannot tell the format"):
+        read_tree("plant")
 
 
 def test_an_expression_takes_probabilities_from_a_second_file(tmp_path):

@@ -26,7 +26,7 @@ _EVENT = "shape=circle fixedsize=shape width={size} height={size}"
 _HOUSE = "shape=house fixedsize=shape width=0.6 height=0.5 fontsize=9"
 _TRANSFER = 'shape=triangle fixedsize=shape width=0.6 height=0.5 style=filled fillcolor="#eeeeee"'
 _TITLE = 'shape=box width=0 height=0 margin="0.08,0.05"'
-_CAPTION = 'shape=none width=0 height=0 margin="0.03,0.01"'
+_CAPTION = 'shape=none width=0 height=0 margin="0.07,0.01"'
 _SPACE = "style=invis shape=none fixedsize=true"
 _LEVEL_GAP = 14
 
