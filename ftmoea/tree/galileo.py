@@ -15,7 +15,7 @@ from ftmoea.tree.portable import portable
 
 _TOKEN = re.compile(
     r"""
-      (?P<word>"[^"\n]*+" | “[^”\n]*+” | (?:[^\s;"“=/]|/(?![/*]))++ | =)
+      (?P<word>"[^"\n]*" | “[^”\n]*” | (?:[^\s;"“=/]|/(?![/*]))+ | =)
     | (?P<end>;) (?:[ \t]*//\ ftmoea:(?P<constant>\ constant)?(?:\ name\ (?P<name>".*"))?)?
     | (?P<skip>\n | //.* | /\*(?s:.*?)\*/)
     | (?P<unclosed>\S)
