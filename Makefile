@@ -7,7 +7,7 @@ export OMP_NUM_THREADS ?= 1
 export OPENBLAS_NUM_THREADS ?= 1
 
 .PHONY: help install test lint reproduce reproduce-rusnac reproduce-bartlett plots notebooks \
-	bench slurm-trial pin
+	bench slurm-trial install-trial pin
 
 help: ## List the targets
 	@awk -F':.*## ' '/^[a-z-]+:.*## / {printf "  %-20s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -15,7 +15,9 @@ help: ## List the targets
 install: .venv/.installed ## Set up .venv, with ftmoea and bddnn in it
 
 .venv/.installed: pyproject.toml requirements.txt
-	test -x $(BIN)/uv || { $(PYTHON) -m venv .venv && $(BIN)/python -m pip install --quiet uv; }
+	@test -x $(BIN)/uv || $(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' \
+		|| { echo "Python 3.11 or newer is needed: name it, as in make PYTHON=python3.12" >&2; exit 2; }
+	test -x $(BIN)/uv || { $(PYTHON) -m venv --clear .venv && $(BIN)/python -m pip install --quiet uv; }
 	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python -r requirements.txt -e .
 	touch $@
 
@@ -48,6 +50,9 @@ bench: install ## Run every benchmark, into results/bench/
 
 slurm-trial: install ## Try slurm/sweep.sh on a private one-node SLURM (needs root)
 	slurm/trial.sh $(ARGS)
+
+install-trial: install ## Install from a wheel and a git URL, read-only, and use both commands
+	scripts/try_install.sh
 
 pin: install ## Pin every dependency in requirements.txt
 	$(BIN)/uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --all-extras \

@@ -1,6 +1,7 @@
 """A figure or table with its caption, as results/README.md and the notebooks show it."""
 
 import re
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -9,7 +10,10 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from experiments.style import save
+from ftmoea.errors import InputError
 from ftmoea.tree import FaultTree
+from ftmoea.tree.files import write_tree
+from ftmoea.tree.text import outline
 
 
 @dataclass(frozen=True)
@@ -22,30 +26,29 @@ class Exhibit:
 
     def write(self, folder: Path, name: str) -> str:
         """Save the picture, if there is one, and return Markdown for the folder above."""
-        if isinstance(self.body, pd.DataFrame):
-            shown = markdown_table(self.body)
-        else:
-            self._draw(folder / f"{name}.png")
-            shown = f"![{self.title}]({folder.name}/{name}.png)"
+        shown = self._draw(folder / f"{name}.png") or f"![{self.title}]({folder.name}/{name}.png)"
         return f"### {self.title}\n\n{shown}\n\n{self.caption}\n"
 
-    def _draw(self, path: Path) -> None:
-        if isinstance(self.body, FaultTree):
-            from ftmoea.tree.files import write_tree
-
-            write_tree(self.body, path)
-        else:
+    def _draw(self, path: Path) -> str | None:
+        """Save the body as a picture, or else return it as Markdown."""
+        if isinstance(self.body, pd.DataFrame):
+            return markdown_table(self.body)
+        if isinstance(self.body, Figure):
             save(self.body, path)
+            return None
+        try:
+            write_tree(self.body, path)
+        except InputError as error:  # a bare compute node lacks the libraries that Graphviz needs
+            print(f"{self.title} is shown as text: {error}", file=sys.stderr)
+            return f"```text\n{outline(self.body)}\n```"
+        return None
 
     def _ipython_display_(self) -> None:
         from IPython.display import Image, Markdown, display
 
-        if isinstance(self.body, pd.DataFrame):
-            display(Markdown(markdown_table(self.body)))
-        else:
-            with TemporaryDirectory() as folder:
-                self._draw(path := Path(folder, "picture.png"))
-                display(Image(path.read_bytes(), retina=True))
+        with TemporaryDirectory() as folder:
+            text = self._draw(path := Path(folder, "picture.png"))
+            display(Markdown(text) if text else Image(path.read_bytes(), retina=True))
         display(Markdown(f"**{self.title}.** {self.caption}"))
 
 

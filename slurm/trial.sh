@@ -13,22 +13,23 @@ for tool in unshare ip mungekey munged slurmctld slurmd sbatch; do
     command -v "$tool" >/dev/null || fail "$tool is missing; the top of this file says how to get it"
 done
 
-# SLURM listens on every address, so it gets a network of its own, with loopback alone.
+# SLURM listens on every address, so it gets a host name and a network of its own: loopback alone.
 if [[ ${1:-} != --isolated ]]; then
-    exec unshare --net "$0" --isolated "$@"
+    exec unshare --net --uts "$0" --isolated "$@"
 fi
 shift
+hostname localhost
 ip link set lo up
+ip address add 127.0.0.2/8 dev lo # with 127.0.0.1 alone, glibc resolves no IPv4 name for SLURM
 
 cd "$(dirname "$0")/.."
 scratch=$(mktemp -d)
 chmod 755 "$scratch" # munged checks that clients can reach its socket
 mkdir "$scratch/state" "$scratch/spool"
-host=$(hostname -s)
 export SLURM_CONF=$scratch/slurm.conf
 cat >"$SLURM_CONF" <<EOF
 ClusterName=trial
-SlurmctldHost=$host(127.0.0.1)
+SlurmctldHost=localhost(127.0.0.1)
 CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
 SlurmUser=root
 AuthInfo=socket=$scratch/munge.sock
@@ -42,10 +43,10 @@ SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
 SchedulerParameters=batch_sched_delay=0
 SlurmdParameters=config_overrides
-NodeName=$host NodeAddr=127.0.0.1 CPUs=$(env -u OMP_NUM_THREADS nproc)
+NodeName=localhost NodeAddr=127.0.0.1 CPUs=$(env -u OMP_NUM_THREADS nproc)
 # The default partition runs nothing, so the trial ends only if sweep.sh passes on its own.
-PartitionName=closed Nodes=$host Default=YES State=INACTIVE
-PartitionName=open Nodes=$host
+PartitionName=closed Nodes=localhost Default=YES State=INACTIVE
+PartitionName=open Nodes=localhost
 EOF
 
 daemons=()
