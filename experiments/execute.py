@@ -69,6 +69,8 @@ def _attempt(run: Run, store: Store) -> Run | None:
 def _with_progress(outcomes: Iterator[Run | None], total: int, label: str) -> Iterator[Run | None]:
     """A bar on a terminal, and a line for each tenth in a log."""
     console = Console(stderr=True)
+    if not console.is_terminal:
+        print(f"{label}: 0/{total}", file=sys.stderr)
     columns = (*Progress.get_default_columns()[:2], MofNCompleteColumn(), TimeElapsedColumn())
     with Progress(*columns, console=console, disable=not console.is_terminal) as bar:
         for done, outcome in enumerate(bar.track(outcomes, total, description=label), 1):

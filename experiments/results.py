@@ -10,6 +10,7 @@ Each part has a module `experiments.<part>.report` with
 import json
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from importlib import import_module
@@ -72,9 +73,9 @@ class Results:
         for run, record in zip(runs, records, strict=True):
             if run.part == self.part:
                 grouped[run.experiment.partition("/")[2]].append((run.point, record))
-        for name, table in self.report.summarise(dict(grouped)).items():
-            text = table.to_csv(index=False, float_format="%.6g", lineterminator="\n")
-            _write(self.folder / "summaries" / f"{name}.csv", text)
+        tables = self.report.summarise(dict(grouped)).items()
+        options = {"index": False, "float_format": "%.6g", "lineterminator": "\n"}
+        _write({self.folder / f"summaries/{name}.csv": t.to_csv(**options) for name, t in tables})
 
     def show(self, name: str) -> Exhibit:
         return self.report.EXHIBITS[name](self.summaries)
@@ -90,8 +91,8 @@ class Results:
             "claims": [asdict(claim) for claim in self.report.claims(self.summaries)],
             "exhibits": [self.show(name).write(self.folder, name) for name in self.report.EXHIBITS],
         }
-        _write(self.folder / "index.json", json.dumps(index, indent=1, ensure_ascii=False) + "\n")
-        _write(self.root / "README.md", _readme(self.root))
+        _write({self.folder / "index.json": json.dumps(index, indent=1, ensure_ascii=False) + "\n"})
+        _write({self.root / "README.md": _readme(self.root)})
 
 
 def _readme(root: Path) -> str:
@@ -117,7 +118,9 @@ def _tally(table: pd.DataFrame) -> str:
     return " ".join(f"{verdict.capitalize()}: {counts.get(verdict, 0)}." for verdict in Verdict)
 
 
-def _write(path: Path, text: str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with atomic(path) as temporary:
-        temporary.write_text(text, encoding="utf-8", newline="\n")
+def _write(texts: Mapping[Path, str]) -> None:
+    """No file is replaced until all are written, so that a full disk mixes no old with new."""
+    with ExitStack() as drafts:
+        for path, text in texts.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            drafts.enter_context(atomic(path)).write_text(text, encoding="utf-8", newline="\n")

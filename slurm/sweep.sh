@@ -33,7 +33,7 @@ submit() {
 # Figure 6 asks for 16 workers, and SLURM refuses a job that no node can hold.
 cpus=$(sinfo --noheader --exact --format=%c ${SLURM_JOB_PARTITION:+"--partition=$SLURM_JOB_PARTITION"} |
     sort -n | tail -n 1)
-cpus=$((${cpus:-1} < 16 ? ${cpus:-1} : 16))
+cpus=${FINISH_CPUS:-$((${cpus:-1} < 16 ? ${cpus:-1} : 16))}
 
 array=$(submit --job-name=ftmoea-runs --array="0-$((tasks - 1))" --cpus-per-task=1 \
     --output=runs/logs/%A_%a.out slurm/job.sh task --tasks="$tasks" "$@")
