@@ -4,9 +4,11 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numpy as np
-from numba import njit, types
+from numba import types
 from numba.extending import intrinsic, register_jitable
 from numpy.typing import NDArray
+
+from ftmoea.jit import jit
 
 F = TypeVar("F", bound=Callable[..., Any])
 Ints = NDArray[np.int64]
@@ -22,12 +24,12 @@ _LEAN: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
 
 def kernel(function: F) -> F:
     """Compile `function` once, keep it on disk, and let threads run it side by side."""
-    return cast(F, njit(cache=True, nogil=True, error_model="numpy")(function))
+    return cast(F, jit(error_model="numpy")(function))
 
 
 def lean(function: F) -> F:
     """A `kernel` that makes no arrays, and so can do without counting references to them."""
-    return cast(F, njit(cache=True, nogil=True, **_LEAN)(function))
+    return cast(F, jit(**_LEAN)(function))
 
 
 def inner(function: F) -> F:
