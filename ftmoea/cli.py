@@ -11,6 +11,9 @@ from ftmoea import options
 from ftmoea.command import print_json, run
 from ftmoea.errors import InputError
 from ftmoea.output import atomic, check_writable
+from ftmoea.tree import FaultTree
+from ftmoea.tree.files import check_tree_output, read_tree, write_tree
+from ftmoea.tree.names import listing
 
 _SETTINGS = ("objectives", "population_size", "max_generations", "unchanged_generations")
 
@@ -47,7 +50,6 @@ def _infer(given: Namespace) -> None:
     """learn a fault tree from a table of observations"""
     from ftmoea.report import front, text
     from ftmoea.report.progress import progress_bar
-    from ftmoea.tree.files import check_tree_output, write_tree
 
     front_files = front.paths(given.front) if given.front else ()
     for path in given.output:
@@ -89,7 +91,7 @@ def _infer(given: Namespace) -> None:
 def _score(given: Namespace) -> None:
     """set a tree against a table, with events matched by name"""
     try:
-        tree = ftmoea.read_tree(given.tree, top=given.gate)
+        tree = read_tree(given.tree, top=given.gate)
     except InputError as error:  # here --top is the table's
         raise InputError(str(error).replace("--top", "--gate")) from None
     result = ftmoea.score(tree, given.data, **_table_choices(given))
@@ -106,16 +108,15 @@ def _sample(given: Namespace) -> None:
     """simulate a table of observations from a tree"""
     from ftmoea.data.simulate import DEFAULT_PROBABILITY, labelled_draw
     from ftmoea.data.write import check_table_suffix, write_observations
-    from ftmoea.tree.names import listing
 
     check_table_suffix(given.output)
     check_writable(given.output, given.tree)
-    tree = ftmoea.read_tree(*given.tree, top=given.top)
+    tree = read_tree(*given.tree, top=given.top)
     options = {name: getattr(given, name) for name in ("noise", "decoys", "seed", "mission_time")}
     names, columns = labelled_draw(tree, given.rows, **options)
     write_observations(given.output, names, columns, given.rows)
-    if unknown := [e for e in tree.events if e not in tree.probabilities and e not in tree.rates]:
-        _note(f"The tree gives no probability for {listing(unknown)}: took {DEFAULT_PROBABILITY}.")
+    if unknown := _without_probability(tree):
+        _note(f"There is no probability for {unknown}: took {DEFAULT_PROBABILITY}.")
     _note(
         f"Wrote {given.rows:,} rows to {given.output}, with the top event in column {names[-1]!r}."
     )
@@ -123,10 +124,14 @@ def _sample(given: Namespace) -> None:
 
 def _convert(given: Namespace) -> None:
     """write a tree in another format, or draw it"""
-    from ftmoea.tree.files import check_tree_output
-
     check_tree_output(given.output, given.tree)
-    ftmoea.write_tree(ftmoea.read_tree(*given.tree, top=given.top), given.output)
+    tree = read_tree(*given.tree, top=given.top)
+    write_tree(tree, given.output)
+    suffix = given.output.suffix.lower()
+    if suffix in (".ft", ".txt") and (tree.probabilities or tree.rates):
+        _note("An expression holds no probabilities: write .xml or .dft to keep them.")
+    elif suffix in (".dft", ".xml") and (unknown := _without_probability(tree)):
+        _note(f"There is no probability for {unknown}, which Storm and SCRAM will ask for.")
 
 
 def _example(given: Namespace) -> None:
@@ -145,6 +150,10 @@ def _example(given: Namespace) -> None:
 
 def _table_choices(given: Namespace) -> dict[str, Any]:
     return {name: getattr(given, name) for name in ("top", "count", "ignore", "sheet", "encoding")}
+
+
+def _without_probability(tree: FaultTree) -> str:
+    return listing([e for e in tree.events if e not in tree.probabilities and e not in tree.rates])
 
 
 def _note(note: str) -> None:

@@ -134,7 +134,8 @@ def score(
 ) -> Score:
     """Set a tree, its file or its expression against a table. Events are matched by name."""
     tree = _as_tree(tree)
-    reading = read(data, top, count, ignore, sheet=sheet, encoding=encoding, events=tree.events)
+    events = tree.events or None
+    reading = read(data, top, count, ignore, sheet=sheet, encoding=encoding, events=events)
     return Score(tree=tree, table=reading.table, errors=reading.table.errors(tree), reading=reading)
 
 

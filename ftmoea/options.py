@@ -1,5 +1,6 @@
 """The arguments of each `ftmoea` subcommand."""
 
+import re
 from argparse import SUPPRESS, ArgumentParser
 from pathlib import Path
 
@@ -81,7 +82,7 @@ def score(parser: ArgumentParser) -> None:
 def sample(parser: ArgumentParser) -> None:
     _tree_and_output(parser, ".csv, .tsv or .parquet")
     add = parser.add_argument
-    add("--rows", type=int, required=True, metavar="N", help="the number of observations")
+    add("--rows", type=whole_number, required=True, metavar="N", help="the number of observations")
     add("--noise", type=float, default=0, metavar="P", help="flip the top event with probability P")
     add("--decoys", type=int, default=0, metavar="N", help="add N events that play no part")
     add("--seed", type=int, default=0, metavar="N", help="default: 0")
@@ -98,6 +99,14 @@ def example(parser: ArgumentParser) -> None:
     parser.add_argument(
         "folder", type=Path, nargs="?", default=Path(), metavar="FOLDER", help="default: here"
     )
+
+
+def whole_number(text: str) -> int:
+    """1000000, which may be typed as 1e6 or 1,000,000."""
+    value = float(re.sub(r",(?=\d{3}\b)", "", text))
+    if not value.is_integer() or re.fullmatch(r"\d+\.\d{3}", text):  # 10.000 may be ten thousand
+        raise ValueError(text)
+    return int(value)
 
 
 def _table(parser: ArgumentParser) -> None:

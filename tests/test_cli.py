@@ -225,7 +225,7 @@ def test_scoring_matches_columns_by_name(run, result):
 
 def test_sampling_rates_needs_a_mission_time(run):
     Path("tree.dft").write_text('toplevel "T"; "T" or "a" "b"; "a" lambda=0.001; "b" prob=0;')
-    sample = ["sample", "tree.dft", "--rows", 20_000, "-o", "log.csv"]
+    sample = ["sample", "tree.dft", "--rows", "2e4", "-o", "log.csv"]
     assert "--mission-time" in run(*sample, code=2).err
     run(*sample, "--mission-time", 693)
     assert pd.read_csv("log.csv").mean().tolist() == pytest.approx([0.5, 0, 0.5], abs=0.02)
@@ -238,7 +238,9 @@ def test_sampling_says_where_it_took_a_probability(run):
 def test_convert(run):
     run("convert", "cooling.dft", "-o", "cooling.xml")
     assert read_tree("cooling.xml") == read_tree("cooling.dft")
-    run("convert", "cooling.xml", "--top", "no power", "-o", "power.ft")
+    printed = run("convert", "cooling.xml", "--top", "no power", "-o", "power.ft")
+    assert "holds no probabilities" in printed.err
+    assert "no probability for 'grid outage'" in run("convert", "power.ft", "-o", "power.dft").err
     assert str(read_tree("power.ft")) == 'AND("grid outage","diesel fails to start")'
 
 

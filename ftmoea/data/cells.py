@@ -18,8 +18,10 @@ OTHER = 3
 MAX_COUNT = 10**15  # so that a float holds every count, and their sum, exactly
 
 _WORDS = {
-    **dict.fromkeys(["false", "no", "n", "falsch", "faux", "falso", "onwaar"], 0),
-    **dict.fromkeys(["true", "yes", "y", "wahr", "vrai", "verdadero", "vero", "waar"], 1),
+    **dict.fromkeys(["false", "falsch", "faux", "falso", "onwaar"], 0),
+    **dict.fromkeys(["true", "wahr", "vrai", "verdadero", "vero", "waar"], 1),
+    **dict.fromkeys(["no", "n", "nein", "non", "nee"], 0),
+    **dict.fromkeys(["yes", "y", "ja", "oui", "si", "sí", "sì"], 1),
 }
 _GROUPED = re.compile(r"[1-9]\d{0,2}([.,]\d{3})+(?:[.,]0+)?")  # 1.200 is 1200 in Berlin
 

@@ -93,7 +93,7 @@ def is_observation(row: Sequence[str]) -> bool:
     values = [fold(cell) for cell in row if flag(cell) <= 1]
     if len(values) < 2:
         return False
-    plain = any(value not in ("no", "y", "n") for value in values)
+    plain = any(value not in ("no", "si", "y", "n") for value in values)
     return plain or len(set(values)) < len(values) or len(values) == sum(map(bool, row))
 
 

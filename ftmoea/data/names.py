@@ -12,7 +12,8 @@ _TOP = re.compile(
     r"|target|label|outcome"
 )
 _COUNT = re.compile(
-    r"n|counts?|freq(uency)?|weights?|(n|no|num|number)?(of)?(observations|occurrences|obs|cases)"
+    r"n|counts?|freq(uency)?|weights?|quantity|qty"
+    r"|(n|no|num|number)?(of)?(observations|occurrences|obs|cases)"
 )
 _ROW_NUMBER = re.compile(
     r"|unnamed\d+|indexlevel\d+|cutsets?|index|idx|ud?id?"
@@ -39,8 +40,9 @@ def is_total(label: str) -> bool:
 
 
 def is_lettered(name: str, names: Sequence[str]) -> bool:
-    """Whether `name` is just one of a run of letters, as T is among R, S, T, U."""
-    return len(name) == 1 and chr(ord(name) - 1) in names and chr(ord(name) + 1) in names
+    """Whether `name` is just one of a run of letters, as T is among R, S, T or S, T, U."""
+    runs = ((-2, -1), (-1, 1)) if len(name) == 1 else ()
+    return any(all(chr(ord(name) + step) in names for step in run) for run in runs)
 
 
 def top_name(events: Sequence[str]) -> str:

@@ -30,6 +30,7 @@ class Roles:
     row_numbers: tuple[int, ...]
     empty: tuple[int, ...]  # without a name or values, as after a trailing separator
     ignored: tuple[int, ...]
+    needed: frozenset[int]  # those that ignoring is no remedy for
 
 
 def assign_roles(
@@ -84,6 +85,8 @@ def assign_roles(
         _check_events(header, free)
         wanted = {names[column]: column for column in free}
     else:
+        for column in free if count is None and weight is None else ():
+            _check_is_no_count(names[column], counts(sample.columns[column])[observed])
         ignored.update(free)
     return Roles(
         names,
@@ -93,6 +96,7 @@ def assign_roles(
         tuple(row_numbers),
         tuple(empty),
         tuple(sorted(ignored)),
+        frozenset([failure, *(wanted.values() if events else ())]),
     )
 
 
@@ -160,6 +164,14 @@ def _check_is_count(name: str, values: NDArray[np.int64]) -> None:
         raise InputError(
             f"column {name!r} is named like a count, but runs {values[0]}, {values[1]}, ... like a "
             f"row number: give --count {name!r} if it counts observations, or else --ignore it"
+        )
+
+
+def _check_is_no_count(name: str, values: NDArray[np.int64]) -> None:
+    if len(values) and values.min() >= 0 and values.max() > 1:
+        raise InputError(
+            f"column {name!r} holds whole numbers, like a count: "
+            f"give --count {name!r} if it counts observations, or else --no-count"
         )
 
 

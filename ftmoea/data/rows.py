@@ -163,8 +163,8 @@ class _Rows:
             found = f"{shown} is not a count" if text(cell) else "the count is empty"
             return f"{found}: write a whole number of observations, 0 or more"
         found = f"{shown} is not 0 or 1" if text(cell) else "the cell is empty"
-        if column in self.foreign and column != roles.top:
-            names = [roles.names[c] for c in sorted(self.foreign - {roles.top})]
+        if column in self.foreign - roles.needed:
+            names = [roles.names[c] for c in sorted(self.foreign - roles.needed)]
             options = " ".join(f"--ignore {shlex.quote(name)}" for name in names[:20])
             counted = roles.count is None and number(cell) >= 0 and number(cell).is_integer()
             return (
@@ -173,7 +173,7 @@ class _Rows:
             )
         if whole_row and not self.foreign:
             return f"{found}, and the row has no 0 or 1: delete it if it holds units or a remark"
-        spare = "" if column == roles.top else ", or --ignore the column"
+        spare = "" if column in roles.needed else ", or --ignore the column"
         return f"{found}: write 0/1, true/false or yes/no, or delete the row{spare}"
 
 

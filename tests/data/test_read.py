@@ -98,6 +98,7 @@ SAME = {
     "yes and no": spelled("no", "Yes"),
     "y and n": spelled("N", "y"),
     "German Excel": spelled("FALSCH", "WAHR", ";"),
+    "French": spelled("Non", "Oui"),
     "floats": spelled("0.0", "1.000"),
     "decimal commas": spelled("0,0", "1,0", ";"),
     "exponents": spelled("0E+00", "1e0"),
@@ -167,7 +168,7 @@ BAD = {
     "no top": (lines(changed(1, 3, "trip")), "no column has a usual name.*--top.*'trip'"),
     "two tops": (lines(changed(1, 0, "failure")), "give --top one of 'failure', 'T'"),
     "two counts": (lines(changed(1, 0, "count")), "give --count one of 'count', 'N'"),
-    "T among letters": ("R,S,T,U\n0,1,1,0\n", "no column has a usual name"),
+    "T among letters": ("R,S,T,trip\n0,1,1,0\n", "no column has a usual name"),
     "an event called N": ("A,N,T\n0,1,1\n1,0,1\n", "--count 'N'.*or --no-count"),
     "row numbers called N": ("n,a,T\n1,0,0\n2,1,1\n3,1,1\n4,0,0\n", "like a row number"),
     "no header": (lines(ROWS), "row 1 has values, but no header"),
@@ -224,6 +225,15 @@ def test_an_open_quote_in_an_ignored_column_loses_no_rows(saved):
     path = saved('a,T,note\n0,0,\n1,1,"3 inch pipe\n0,0,dry\n1,1,wet\n')
     with pytest.raises(InputError, match="row 3 opens a quote"):
         read(path, ignore="note")
+
+
+def test_reading_just_some_events(saved):
+    path = saved(lines(changed(1, 4, "times")))
+    with pytest.raises(InputError, match="'times' holds whole numbers, like a count"):
+        read(path, events=["valve 2"])
+    assert read(path, count=False, events=["VALVE 2"]).ignored == ("pump (A)", "泵", "times")
+    with pytest.raises(InputError, match=r"'10' is not 0 or 1: write .* delete the row$"):
+        read(path, events=["times"])
 
 
 def test_names_that_look_like_values(saved):
