@@ -15,12 +15,11 @@ from bddnn.bdd.diagram import Diagram, stack
 from bddnn.bdd.expand import expand
 from bddnn.bdd.manager import NODE_LIMIT, NodeLimitError
 from bddnn.bdd.probability import root_probabilities
-from bddnn.ordering.auto import solve_modules
+from bddnn.ordering.auto import minimise, solve
 from bddnn.ordering.heuristics import ORDERINGS, Order
 from bddnn.ordering.modules import split
-from bddnn.selection.selector import favourites
 from ftmoea.errors import InputError
-from ftmoea.tree import FaultTree, Kind
+from ftmoea.tree import FaultTree
 from ftmoea.tree.files import read_tree
 from ftmoea.tree.names import listing
 
@@ -164,38 +163,36 @@ class _Solution:
 
     bdd: Diagram
     top: str
-    coherent: bool
     limit: int
     order: Order
     nodes: int
 
     @cached_property
     def cut_sets(self) -> Diagram:
-        return minimal_cut_sets(self.bdd, self.limit, coherent=self.coherent)
+        return minimal_cut_sets(self.bdd, self.limit)
 
 
 def _static(tree: FaultTree, ordering: str, limit: int) -> _Solution:
     if ordering == "network":
+        from bddnn.selection.selector import favourites
+
         order = next(iter(favourites(tree).values()))
     else:
         order = ORDERINGS[ordering](tree)
     top = tree.top if tree.gates else f"{tree.top} alone"  # an event must not pass for a module
     bdd = build(tree, order, limit).diagram(top)
-    return _Solution(bdd, top, _is_coherent(tree), limit, order, bdd.nodes)
+    return _Solution(bdd, top, limit, order, bdd.nodes)
 
 
 def _auto(tree: FaultTree, limit: int, effort: str = "normal") -> _Solution:
     modules = split(tree)
     top = modules[-1].top
-    solved = solve_modules(modules, limit)
+    solved = solve(modules, limit)
     whole = expand(solved, top, limit)
+    if effort == "high" and whole.nodes > len(whole.levels):
+        whole = min(whole, minimise(modules, solved, limit), key=lambda bdd: bdd.nodes)
     order = tuple(dict.fromkeys([*whole.order, *tree.events]))  # events that never matter go last
-    coherent = all(map(_is_coherent, modules))
-    return _Solution(stack(solved.values()), top, coherent, limit, order, whole.nodes)
-
-
-def _is_coherent(tree: FaultTree) -> bool:
-    return not any(gate.kind in (Kind.NOT, Kind.XOR) for gate in tree.gates.values())
+    return _Solution(stack(solved.values()), top, limit, order, whole.nodes)
 
 
 def _chosen_tree(

@@ -3,57 +3,88 @@
 A cut set is a set of events whose failure, with all others working, fails the top event.
 """
 
+import sys
 from collections.abc import Callable, Iterator, Mapping
 from heapq import heappop, heappush
-from itertools import count
+from itertools import chain, count
 from math import inf
 from typing import Any
 
-from oxidd.bdd import BDDFunction, BDDManager
-from oxidd.zbdd import ZBDDFunction, ZBDDManager
+from bddnn.bdd.diagram import FALSE, TRUE, Diagram, Level
+from bddnn.bdd.manager import NodeLimitError
 
-from bddnn.bdd.diagram import FALSE, TRUE, Diagram
-from bddnn.bdd.manager import export, new_manager, variables, within
-
-_WHAT = "the diagram of the cut sets"
+_STEP_WEIGHT = 3  # a remembered step takes the memory of this many of oxidd's nodes
 
 
-def minimal_cut_sets(bdd: Diagram, limit: int, *, coherent: bool) -> Diagram:
-    """The ZBDD of each root's minimal cut sets. `coherent` promises that no failure repairs."""
-    order = bdd.order
+def minimal_cut_sets(bdd: Diagram, limit: int) -> Diagram:
+    """The ZBDD of each root's minimal cut sets, by Rauzy's algorithm (1993).
 
-    def close(allowed: int) -> Diagram:
-        manager = new_manager(BDDManager, len(order), allowed)
-        closed = supersets(manager, bdd)
-        return export(manager, order, {name: closed[root] for name, root in bdd.roots.items()})
+    oxidd's ZBDDs cannot drop supersets, and going round that takes millions of nodes where NOT
+    gates are common.
+    """
+    nodes = [(-1, FALSE, FALSE), (-1, TRUE, TRUE)]  # height, low and high
+    numbers: dict[tuple[int, int, int], int] = {}
+    known: dict[int, int] = {}
+    most_known = max(limit // _STEP_WEIGHT, 1000)
 
-    if not coherent:
-        return minimal_cut_sets(within(limit, _WHAT, close, len(order)), limit, coherent=True)
+    def node(height: int, low: int, high: int) -> int:
+        if high == FALSE:
+            return low
+        number = numbers.setdefault(key := (height, low, high), len(nodes))
+        if number == len(nodes):
+            nodes.append(key)
+        return number
 
-    def minimise(allowed: int) -> Diagram:
-        manager = new_manager(ZBDDManager, len(order), allowed)
-        single = {name: manager.singleton(level) for level, name in enumerate(order)}
+    def without(sets: int, smaller: int) -> int:
+        """Those of `sets` that contain none of `smaller`."""
+        if sets <= TRUE:
+            return FALSE if smaller == TRUE else sets
+        height, low, high = nodes[sets]
+        while (other := nodes[smaller])[0] > height:
+            smaller = other[1]
+        if smaller <= TRUE or smaller == sets:
+            return FALSE if smaller else sets
+        result = known.get(key := sets << 32 | smaller)
+        if result is None:
+            if len(known) > most_known:
+                raise NodeLimitError(limit, "the diagram of the cut sets")
+            if other[0] == height:
+                high, smaller = without(high, other[2]), other[1]
+            result = known[key] = node(height, without(low, smaller), without(high, smaller))
+        return result
 
-        # Rauzy's rule drops the high child's sets that contain one of the low child's. Where the
-        # function is monotone such a set equals one, so the plain difference does it.
-        def rule(variable: str, _: object) -> Callable[[ZBDDFunction, ZBDDFunction], ZBDDFunction]:
-            make_node = single[variable].make_node
-            return lambda low, high: make_node(high - low, low)
+    def rule(variable: str, _: object) -> Callable[[int, int], int]:
+        height = heights[variable]
+        return lambda low, high: node(height, low, without(high, low))
 
-        sets = bdd.fold(manager.empty(), manager.base(), rule)
-        return export(manager, order, {name: sets[root] for name, root in bdd.roots.items()})
+    heights = {level.variable: height for height, level in enumerate(bdd.levels)}
+    # `without` calls itself once a level, which since Python 3.11 takes no native stack.
+    usual = sys.getrecursionlimit()
+    sys.setrecursionlimit(usual + len(heights))
+    try:
+        sets = bdd.fold(FALSE, TRUE, rule)
+    finally:
+        sys.setrecursionlimit(usual)
+    return _reachable(nodes, [*heights], {name: sets[root] for name, root in bdd.roots.items()})
 
-    return within(limit, _WHAT, minimise, len(order))
 
-
-def supersets(manager: BDDManager, diagram: Diagram) -> list[BDDFunction]:
-    """For each node of a BDD or ZBDD, the function that is true once one of its sets has failed."""
-    variable = variables(manager, diagram.order)
-    return diagram.fold(
-        manager.false(),
-        manager.true(),
-        lambda name, _: lambda low, high: variable[name].ite(low | high, low),
-    )
+def _reachable(
+    nodes: list[tuple[int, int, int]], variables: list[str], roots: Mapping[str, int]
+) -> Diagram:
+    needed = set(roots.values())
+    rows: list[list[int]] = [[] for _ in variables]
+    for old in range(len(nodes) - 1, TRUE, -1):
+        if old in needed:
+            height, *children = nodes[old]
+            needed.update(children)
+            rows[height].append(old)
+    new = {old: at for at, old in enumerate(chain([FALSE, TRUE], *rows))}
+    levels = [
+        Level(variable, [new[nodes[old][1]] for old in row], [new[nodes[old][2]] for old in row])
+        for variable, row in zip(variables, rows, strict=True)
+        if row
+    ]
+    return Diagram(levels, {name: new[root] for name, root in roots.items()})
 
 
 def count_sets(zbdd: Diagram, top: str) -> int:

@@ -8,7 +8,6 @@ from math import inf, nan
 
 from oxidd.bdd import BDDFunction, BDDManager
 
-from bddnn.bdd.cutsets import supersets
 from bddnn.bdd.diagram import Diagram
 from bddnn.bdd.manager import export, new_manager, variables, within
 from bddnn.bdd.probability import root_probabilities
@@ -92,8 +91,13 @@ def fussell_vesely(
     order = zbdd.order
 
     def job(allowed: int) -> dict[str, float]:
-        manager = new_manager(BDDManager, len(order), allowed)
-        unions = supersets(manager, zbdd)
+        manager = new_manager(len(order), allowed)
+        function = variables(manager, order)
+        unions = zbdd.fold(  # for each node: one of its sets has failed
+            manager.false(),
+            manager.true(),
+            lambda name, _: lambda low, high: function[name].ite(low | high, low),
+        )
         wholes = export(manager, order, {name: unions[root] for name, root in zbdd.roots.items()})
         chance = {**root_probabilities(wholes, probabilities), **probabilities}
         module_of, rests, batch, stored = {}, {}, {}, 0

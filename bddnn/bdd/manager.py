@@ -8,21 +8,21 @@ from itertools import pairwise
 from operator import neg
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from oxidd.bdd import BDDFunction, BDDManager
 from oxidd.util import DDMemoryError
-from oxidd.zbdd import ZBDDManager
 
 from bddnn.bdd.diagram import Diagram, Level
 from ftmoea.errors import InputError
 
 T = TypeVar("T")
-Manager = TypeVar("Manager", BDDManager, ZBDDManager)
 
 NODE_LIMIT = 30_000_000
 SMALL = 60_000  # oxidd sets up a manager within 2**16 nodes ten times faster than a larger one
 
+_MEDIUM = 900_000
+_LARGEST_CACHE = 1 << 23  # entries of 20 bytes, all written when a manager is made
 _SHALLOW = 1000  # this many levels of oxidd's recursion fit any thread's stack
 _DEEP_STACK = 255 << 20  # bytes; the most that Windows allows
 
@@ -37,23 +37,22 @@ class NodeLimitError(InputError):
         )
 
 
-def new_manager(kind: type[Manager], variables: int, limit: int) -> Manager:
+def new_manager(variables: int, limit: int) -> BDDManager:
     """A manager for `limit` nodes.
 
     At 95% of its capacity oxidd collects garbage in a background thread, at times that do not
     repeat. The capacity keeps that beyond the limit.
     """
     capacity = limit + limit // 12 + 200
-    if kind is ZBDDManager:
-        capacity += variables  # it keeps the family of all sets
-    manager = kind(capacity, min(capacity // 8, 1 << 21), 1)
+    # With a cache far smaller than the diagram, an operation can take exponential time.
+    manager = BDDManager(capacity, min(capacity, _LARGEST_CACHE), 1)
     manager.add_vars(variables)
     return manager
 
 
 def within(limit: int, what: str, job: Callable[[int], T], depth: int) -> T:
     """The result of `job(nodes allowed)`, which is first tried with few."""
-    for allowed in sorted({min(limit, SMALL), limit}):
+    for allowed in sorted({min(limit, SMALL), min(limit, _MEDIUM), limit}):
         try:
             return on_deep_stack(lambda: job(allowed), depth)  # noqa: B023
         except DDMemoryError:
@@ -83,22 +82,17 @@ def on_deep_stack(job: Callable[[], T], depth: int) -> T:
     return outcome.result()
 
 
-def export(manager: Manager, order: Sequence[str], roots: Mapping[str, Any]) -> Diagram:
+def export(manager: BDDManager, order: Sequence[str], roots: Mapping[str, BDDFunction]) -> Diagram:
     """Copy functions out of a manager whose variables are `order`, leaving out unused levels.
 
     oxidd's DDDMP export is its only bulk transfer. After the header and the two terminals, each
     line holds a node's number (from 1), its variable's place among the used ones, and its high
     and low child. The deepest level comes first.
     """
-    terminals = (
-        [manager.false(), manager.true()]
-        if isinstance(manager, BDDManager)
-        else [manager.empty(), manager.base()]
-    )
     table = array("i")
     with TemporaryDirectory() as folder:
         path = Path(folder, "diagram")
-        manager.export_dddmp(path, [*terminals, *roots.values()], ascii=True)
+        manager.export_dddmp(path, [manager.false(), manager.true(), *roots.values()], ascii=True)
         with path.open("rb") as file:
             header = {
                 key: words for key, *words in map(bytes.split, iter(file.readline, b".nodes\n"))

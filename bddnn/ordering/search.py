@@ -1,30 +1,116 @@
 """Search for a smaller BDD by moving variables. Budgets count nodes handled, never time."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
+from random import Random
 
+from bddnn.bdd.diagram import Diagram
 from bddnn.ordering.levels import Levels
+from ftmoea.tree import FaultTree
+
+_LARGE = 200_000  # nodes held; so many leave easy gains, which short moves collect
+_GROWTH = 0.3  # a block is followed until the BDD has grown by this fraction
+_KICK_GROWTH = 3.0
+_DRIFT = 1.1  # the search goes on from any order within this factor of the best
+_PATIENCE = 12  # fruitless kicks for each variable, before the search ends
 
 
-def sift(levels: Levels, sizes: Iterable[int], work: float, growth: float = 0.15) -> None:
-    """Rudell's sifting, for blocks: a pass for each of `sizes`, from the fullest level on.
+def sift(
+    bdd: Diagram, weights: Mapping[str, float], work: float, *, compiled: bool = True
+) -> tuple[Diagram, int]:
+    """The BDD in a nearby order with fewer weighted nodes, and the work that this took."""
+    if len(bdd.levels) < 2:
+        return bdd, 0
+    levels = Levels(bdd, weights, compiled)
+    _sift_variables(levels, range(len(levels)), work)
+    _sift_blocks(levels, range(len(levels)), Random(0), work, 2, 0.1)
+    return levels.diagram(), levels.work
 
-    A block is not followed further once the BDD has grown by the fraction `growth`.
+
+def explore(
+    bdd: Diagram, weights: Mapping[str, float], tree: FaultTree | None, work: float
+) -> Diagram:
+    """Iterated local search: kick the order out of its optimum, sift, and keep what is good.
+
+    Given the BDD's `tree`, a kick may also gather the variables below one of its gates.
     """
-    stop = levels.work + work
-    for size in sizes:
-        for _, variable in sorted(zip(levels.nodes, levels.order, strict=True), reverse=True):
-            if levels.work > stop or size >= len(levels):
-                break
-            first = min(levels.order.index(variable), len(levels) - size)
-            settle(levels, first, size, growth * levels.cost)
+    if len(bdd.levels) < 3:
+        return bdd
+    random, current = Random(0), Levels(bdd, weights, compiled=True)
+    everywhere = range(len(current))
+    _sift_blocks(current, everywhere, random, work, 3, _GROWTH)
+    best, work, fruitless = current, work - current.work, 0
+    while work > 0 and fruitless < _PATIENCE * len(best):
+        trial, fruitless = current.fork(), fruitless + 1
+        changed = _rearrange(trial, _kicked(trial.order, tree, random))
+        _sift_variables(trial, changed, work)
+        _sift_blocks(trial, changed, random, work, 0.5, _GROWTH)
+        if trial.cost < 1.15 * best.cost and trial.cost != current.cost:
+            _sift_blocks(trial, everywhere, random, work, 0.5, _GROWTH)
+        work -= trial.work
+        if trial.cost < best.cost:
+            best, fruitless = trial, 0
+        if trial.cost < _DRIFT * best.cost:
+            current = trial
+    return best.diagram()
 
 
-def settle(levels: Levels, first: int, size: int, slack: float) -> None:
-    """Move a block to its best place."""
-    best, steps = 0.0, 0
-    for sign, room in ((1, len(levels) - size - first), (-1, first)):
-        changes = levels.probe(first, size, sign * room, slack)
-        if len(changes) and changes[at := int(changes.argmin())] < best:
-            best, steps = changes[at], sign * (at + 1)
-    if steps:
-        levels.move(first, size, steps)
+def _sift_variables(levels: Levels, places: range, work: float) -> None:
+    """Rudell's sifting: move each variable to its best place, those with most nodes first."""
+    nodes, order = levels.nodes, levels.order
+    for start in sorted(places, key=nodes.__getitem__, reverse=True):
+        if levels.work > work:
+            break
+        place = levels.place(order[start])
+        slack = levels.cost * (0.02 if levels.size > _LARGE else 0.1)
+        change, steps = min(levels.best_move(place, 1, way, slack) for way in (1, -1))
+        if change < 0:
+            levels.move(place, 1, steps)
+
+
+def _sift_blocks(
+    levels: Levels, places: range, random: Random, work: float, patience: float, growth: float
+) -> None:
+    """Sift random blocks of neighbours, until `patience` tries a place have gained little.
+
+    Blocks of every scale are as likely. Moves that change nothing are made too, to cross plateaus.
+    """
+    cost, fruitless = levels.cost, 0
+    while fruitless < patience * len(places) and levels.work < work:
+        size = int((len(levels) / 2) ** random.random())
+        first = random.choice(places) - random.randrange(size)
+        fruitless += 1
+        if 0 <= first < first + size <= len(levels):
+            slack = cost * growth
+            change, steps = levels.best_move(first, size, random.choice((1, -1)), slack)
+            if change <= 0:
+                levels.move(first, size, steps)
+                cost += change
+                if change < -0.005 * cost:
+                    fruitless = 0
+
+
+def _kicked(order: list[str], tree: FaultTree | None, random: Random) -> list[str]:
+    """The order with a gate's variables gathered, a stretch reversed, or two exchanged."""
+    kind = random.choice(("gather", "reverse", "exchange"))
+    if kind == "gather" and tree:
+        gate = set(FaultTree(random.choice([*tree.gates]), tree.gates).events)
+        at = random.choice([0, len(order), *(p for p, name in enumerate(order) if name in gate)])
+        side = {name: 1 if name in gate else 0 if p < at else 2 for p, name in enumerate(order)}
+        return sorted(order, key=side.__getitem__)
+    span = max(round(len(order) * random.random()), 3)
+    start = min(max(random.randrange(len(order)) - span // 2, 0), len(order) - span)
+    stretch, cut = order[start : start + span], random.randrange(1, span)
+    stretch = stretch[::-1] if kind == "reverse" else stretch[cut:] + stretch[:cut]
+    return order[:start] + stretch + order[start + span :]
+
+
+def _rearrange(levels: Levels, target: list[str]) -> range:
+    """Move towards `target` as long as the BDD stays small enough. Gives the places affected."""
+    order, most = levels.order, _KICK_GROWTH * levels.cost
+    wrong = [place for place, name in enumerate(order) if name != target[place]]
+    changed = range(wrong[0], wrong[-1] + 1) if wrong else range(0)
+    for place in changed:
+        steps = place - levels.place(target[place])
+        if steps and (levels.move(place - steps, 1, steps, most) < -steps or levels.cost > most):
+            break
+    return changed
