@@ -4,7 +4,7 @@ All visit a shared gate once, and an event takes the place of its first occurren
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 
 from ftmoea.tree import FaultTree
@@ -12,6 +12,7 @@ from ftmoea.tree import FaultTree
 Order = tuple[str, ...]
 
 FORCE_ROUNDS = 20
+_SHARED_BITS = 4096  # further shared names reuse bits, which keeps memory linear
 
 
 def occurrences(tree: FaultTree) -> Counter[str]:
@@ -54,10 +55,17 @@ def depth_first(tree: FaultTree, *, repeated: bool = False, priority: bool = Fal
 
 def weighted_depth_first(tree: FaultTree) -> Order:
     """Depth-first, taking first the input with the most leaves below it."""
-    leaves = dict.fromkeys(tree.events, 1.0)
-    for name, gate in tree.gates.items():
-        leaves[name] = sum(leaves[child] for child in gate.inputs)
-    return _descend(tree, {name: -count for name, count in leaves.items()})
+    return _descend(tree, {name: -count for name, count in _leaves(tree).items()})
+
+
+def frugal_depth_first(tree: FaultTree) -> Order:
+    """Depth-first, taking next the input with the most old sharing less new; then the lightest."""
+    return _descend_greedily(tree, lambda old, new, leaves: (new - old, leaves))
+
+
+def overlap_depth_first(tree: FaultTree) -> Order:
+    """Depth-first, taking next the input with the largest share of old sharing; then heaviest."""
+    return _descend_greedily(tree, lambda old, new, leaves: (-old / max(old + new, 1), -leaves))
 
 
 def force(tree: FaultTree) -> Order:
@@ -92,8 +100,52 @@ def force(tree: FaultTree) -> Order:
     return _events_among(tree, [names[member] for member in best])
 
 
+def _leaves(tree: FaultTree) -> dict[str, float]:
+    """The leaves below each event and gate, were shared gates written out; bottom-up."""
+    leaves = dict.fromkeys(tree.events, 1.0)
+    for name, gate in tree.gates.items():
+        leaves[name] = sum(leaves[child] for child in gate.inputs)
+    return leaves
+
+
+def _descend_greedily(
+    tree: FaultTree, cost: Callable[[int, int, float], tuple[float, float]]
+) -> Order:
+    """Depth-first, taking next the input of least `cost(old, new, leaves)`.
+
+    `old` and `new` count the shared events and gates within it that have and have not been met.
+    """
+    counts, leaves = occurrences(tree), _leaves(tree)
+    shared = (name for name in leaves if counts[name] > 1)
+    bit = {name: 1 << place % _SHARED_BITS for place, name in enumerate(shared)}
+    within = {name: bit.get(name, 0) for name in leaves}
+    for name, gate in tree.gates.items():
+        for child in gate.inputs:
+            within[name] |= within[child]
+
+    def rank(name: str) -> tuple[float, float]:
+        old = (within[name] & met).bit_count()
+        return cost(old, within[name].bit_count() - old, leaves[name])
+
+    seen: dict[str, None] = {}
+    met = 0
+    todo: list[str | Sequence[str]] = [tree.top]  # names to take, and inputs still to rank
+    while todo:
+        if not isinstance(item := todo.pop(), str):
+            ranked = sorted((name for name in item if name not in seen), key=rank)
+            # A wide gate's inputs go an eighth at a time, or ranking them would be quadratic.
+            taken = 1 + len(ranked) // 8
+            todo += [ranked[taken:], *reversed(ranked[:taken])] if ranked else []
+        elif item not in seen:
+            seen[item] = None
+            met |= bit.get(item, 0)
+            if item in tree.gates:
+                todo.append(tree.gates[item].inputs)
+    return _events_among(tree, seen)
+
+
 def _descend(tree: FaultTree, rank: Mapping[str, float]) -> Order:
-    return _events_among(tree, list(_preorder(tree, rank)))
+    return _events_among(tree, _preorder(tree, rank))
 
 
 def _preorder(tree: FaultTree, rank: Mapping[str, float]) -> Iterator[str]:
@@ -109,7 +161,7 @@ def _preorder(tree: FaultTree, rank: Mapping[str, float]) -> Iterator[str]:
                 todo += sorted(tree.gates[name].inputs, key=rank.__getitem__)[::-1]
 
 
-def _events_among(tree: FaultTree, names: Sequence[str]) -> Order:
+def _events_among(tree: FaultTree, names: Iterable[str]) -> Order:
     return tuple(name for name in names if name not in tree.gates)
 
 
@@ -122,5 +174,7 @@ ORDERINGS: dict[str, Callable[[FaultTree], Order]] = {
     "priority-depth-first-repeated": partial(depth_first, repeated=True, priority=True),
     "weighted-depth-first": weighted_depth_first,
     "force": force,
+    "frugal-depth-first": frugal_depth_first,
+    "overlap-depth-first": overlap_depth_first,
 }
 BARTLETT = tuple(ORDERINGS)[:6]  # the paper's schemes 1 to 6

@@ -8,3 +8,11 @@ rusnac:
   max_generations: 3
   unchanged_generations: 2
   large_generations: 1
+
+bartlett:
+  training_trees: 20
+  test_trees: 5
+  folds: 2
+  hidden_sizes: [2, 5]
+  steps: 10
+  fold_steps: 10

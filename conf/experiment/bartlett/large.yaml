@@ -1,0 +1,13 @@
+# @package _global_
+# The same on all the seeds' trees together, by cross-validation. The seed is the fold that tests.
+needs: bartlett/corpus
+
+run:
+  _target_: experiments.bartlett.trial.on_fold
+  hidden_sizes: ${budget.bartlett.hidden_sizes}
+  steps: ${budget.bartlett.fold_steps}
+  folds: ${budget.bartlett.folds}
+  seed: ${seed}
+
+sweep:
+  seed: ${upto:${budget.bartlett.folds}}

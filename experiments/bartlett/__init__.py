@@ -1,0 +1,1 @@
+"""Bartlett, "Improving the Neural Network Selection Mechanism for BDD Construction"."""

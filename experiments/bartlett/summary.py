@@ -1,0 +1,108 @@
+"""Bartlett's records as compact tables, and the measures that exhibits and claims share."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.stats import rankdata
+
+from bddnn.ordering.heuristics import BARTLETT
+from bddnn.selection.characteristics import ELEVEN
+from bddnn.selection.learning import excess, regret
+from bddnn.selection.network import Array
+from experiments.results import Records, Summaries
+
+STUDIES = ("paper", "large")
+SCHEMES = [f"scheme {number}" for number in range(1, len(BARTLETT) + 1)]
+
+
+def summarise(records: Records) -> dict[str, pd.DataFrame]:
+    rows: dict[str, list[dict[str, Any]]] = {"trials": [], "choices": [], "inputs": []}
+    for study in STUDIES:
+        for point, record in records[study]:
+            for table, row in _rows(record.result):
+                rows[table].append({"study": study, "seed": point["seed"], **row})
+    nodes = np.vstack([record.result["nodes"] for _, record in records["corpus"]])
+    best = excess(nodes) == 1
+    corpus = {
+        "ordering": BARTLETT,
+        "trees": len(nodes),
+        "best": best.sum(0),
+        "best_alone": best[best.sum(1) == 1].sum(0),
+        "median_nodes": np.median(nodes, axis=0),
+        "regret": regret(excess(nodes)),
+    }
+    return {name: pd.DataFrame(table) for name, table in {**rows, "corpus": corpus}.items()}
+
+
+def _rows(trial: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
+    losses = {f"loss {size}": loss for size, loss in trial["validation_loss"].items()}
+    yield "trials", {key: trial[key] for key in ("training_trees", "test_trees", "hidden")} | losses
+    for chooser, correct in trial["correct"].items():
+        yield (
+            "choices",
+            {"chooser": chooser, "correct": correct, "regret": trial["regret"][chooser]},
+        )
+    for number, by_scheme in enumerate(zip(*trial["sensitivity"], strict=True)):
+        others = {key: trial[key][number] for key in ("deviation", "range", "permutation")}
+        yield "inputs", {"input": number, **dict(zip(SCHEMES, by_scheme, strict=True)), **others}
+
+
+@dataclass(frozen=True)
+class Study:
+    """The trials at one size. Arrays have a row for each trial, in the order of the seeds."""
+
+    name: str
+    trials: pd.DataFrame
+    choices: pd.DataFrame
+    inputs: pd.DataFrame
+
+    @classmethod
+    def both(cls, summaries: Summaries) -> tuple["Study", "Study"]:
+        """At the paper's size, and on the whole corpus."""
+        tables = [summaries[name] for name in ("trials", "choices", "inputs")]
+        paper, large = (cls(name, *(t[t.study == name] for t in tables)) for name in STUDIES)
+        return paper, large
+
+    @property
+    def label(self) -> str:
+        return f"{self.trials.training_trees.iloc[0]:,} training trees"
+
+    @property
+    def repeats(self) -> str:
+        return f"{len(self.trials)} {'seeds' if self.name == 'paper' else 'folds'}"
+
+    def chosen(self, chooser: str, measure: str) -> Array:
+        return self.choices[self.choices.chooser == chooser][measure].to_numpy()
+
+    def accuracy(self, chooser: str) -> Array:
+        """The percentage of test trees for which the choice was correct."""
+        return 100 * self.chosen(chooser, "correct") / self.trials.test_trees.to_numpy()
+
+    def best_single(self) -> str:
+        """The scheme that did best on the test trees: hindsight, which no network had."""
+        return max(SCHEMES, key=lambda scheme: self.accuracy(scheme).mean())
+
+    def by_input(self, column: str) -> Array:
+        return self.inputs[column].to_numpy().reshape(-1, len(ELEVEN))
+
+    def sensitivity(self) -> Array:
+        """The mean |J| of each input over all schemes, for a standard deviation of the input."""
+        return np.mean([self.by_input(scheme) for scheme in SCHEMES], axis=0)
+
+
+def ordering_of(scheme: str) -> str:
+    return BARTLETT[SCHEMES.index(scheme)]
+
+
+def ranks(values: Array) -> Array:
+    """1 for the greatest of each row."""
+    return rankdata(-values, axis=-1)
+
+
+def spearman(first: Array, second: Array) -> Array:
+    """The rank correlation of each pair of rows."""
+    a, b = (ranks(values) - (values.shape[-1] + 1) / 2 for values in (first, second))
+    return (a * b).sum(-1) / np.sqrt((a * a).sum(-1) * (b * b).sum(-1))

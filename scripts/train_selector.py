@@ -1,0 +1,8 @@
+"""Train the ordering selector, into bddnn/selection/selector.json."""
+
+import sys
+
+from bddnn.selection.training import main
+
+if __name__ == "__main__":
+    sys.exit(main())
