@@ -1,0 +1,5 @@
+"""Our own search, in which the data chooses each move."""
+
+from ftmoea.search.guided.algorithm import search
+
+__all__ = ["search"]

@@ -1,0 +1,45 @@
+"""The error-size front: for each size, the tree with the fewest errors that was met."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ftmoea.search.genome import Genome
+from ftmoea.search.guided.evidence import Evidence
+from ftmoea.search.guided.fit import Fit, measure
+from ftmoea.search.guided.rewriting import ALWAYS, NEVER, links, tidy
+from ftmoea.search.guided.sites import weigh_sites
+
+
+class Front:
+    def __init__(self) -> None:
+        self._by_size: dict[int, Fit] = {}
+
+    def offer(self, fit: Fit) -> None:
+        known = self._by_size.get(len(fit.tree))
+        if known is None or fit.hits - fit.alarms > known.hits - known.alarms:
+            self._by_size[len(fit.tree)] = fit._replace(wrong=fit.wrong[:0].copy())
+
+    def __iter__(self) -> Iterator[Fit]:
+        """By growing size, each with fewer errors than the last."""
+        best = -np.inf
+        for _, fit in sorted(self._by_size.items()):
+            if fit.hits - fit.alarms > best:
+                best = fit.hits - fit.alarms
+                yield fit
+
+
+def prunings(evidence: Evidence, tree: Genome) -> Iterator[Fit]:
+    """Ever smaller trees, each made by cutting what costs the fewest errors for its size."""
+    while len(tree) > 1:
+        ends, _ = links(tree)
+        wrong, right = weigh_sites(evidence, tree).T
+        # On a tie, cut little, so that the front has many points.
+        sizes = np.repeat(ends - np.arange(len(tree)), 2)
+        order = np.lexsort((sizes, (right - wrong) / sizes))
+        cut, kept = tree.copy(), np.ones(len(tree), bool)
+        for spot in order[sizes[order] <= max(1, len(tree) // 8)][: 1 + len(tree) // 24]:
+            node, falling = divmod(spot, 2)
+            cut[node], kept[node + 1 : ends[node]] = NEVER if falling else ALWAYS, False
+        tree = tidy(cut[kept])
+        yield measure(evidence, tree)

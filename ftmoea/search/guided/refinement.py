@@ -1,0 +1,96 @@
+"""From a good tree to the best: shake it, mend it, and keep it if it is no dearer."""
+
+import numpy as np
+
+from ftmoea.search.bits import Stream, below, kernel
+from ftmoea.search.genome import Genome, fingerprint
+from ftmoea.search.guided.cost import Code, narrowed
+from ftmoea.search.guided.descent import P, Stage, Step, work_of
+from ftmoea.search.guided.evidence import Evidence, restrict
+from ftmoea.search.guided.fit import ROUNDING, Fit, bits_of, measure
+from ftmoea.search.guided.growth import Effort
+from ftmoea.search.guided.library import Library, stock
+from ftmoea.search.guided.shake import shake
+from ftmoea.search.guided.sites import add_sample, sample_sites
+from ftmoea.search.guided.sweep import sweep
+
+_BATCH = 16  # shakes between pauses
+
+
+def refine(evidence: Evidence, code: Code, fit: Fit, stream: Stream) -> Stage:
+    """Shake and mend until that has long been in vain.
+
+    Most rows tell nothing about any one node, so the work is done on a core: a few rows from each
+    site. A tree that wins there is checked on all rows. If it loses, the rows that it got wrong
+    join the core.
+    """
+    wanted = int(P["core"])
+    chosen = sample_sites(evidence, fit.tree, np.full(2 * len(fit.tree), wanted), stream)
+    if 2 * np.bitwise_count(chosen).sum() > len(evidence.rows) or len(evidence.top) <= 64:
+        chosen = evidence.present.copy()
+    core, idle, wasted = restrict(evidence, chosen), 0, 0
+    local, library = narrowed(code, core), stock(core, fit.tree, code)
+    while idle < P["pat"] * (len(fit.tree) + 20) and wasted < P["cap"]:
+        tree, shakes, nodes = _explore(core, library, local, measure(core, fit.tree), stream)
+        work = work_of(core, nodes)
+        idle, wasted = idle + shakes, wasted + work
+        if len(tree):
+            rival, work = measure(evidence, tree), work + work_of(evidence, len(tree)) // 4
+            gain = bits_of(code, fit) - bits_of(code, rival)
+            if gain > ROUNDING:
+                idle = wasted = 0
+            if gain > -ROUNDING:
+                fit = rival
+            else:
+                add_sample(chosen, (rival.wrong ^ fit.wrong) & ~chosen, wanted, stream)
+                core = restrict(evidence, chosen)
+            local, library = narrowed(code, core), stock(core, fit.tree, code)
+            work += 3 * work_of(core, len(tree))
+        yield Step(fit, work)
+    return fit
+
+
+@kernel
+def _explore(
+    evidence: Evidence, library: Library, code: Code, fit: Fit, stream: Stream
+) -> tuple[Genome, int, int]:
+    """Another tree that is no dearer, if a batch finds one; the shakes; and the nodes swept."""
+    bits, nodes, own = library.bits.copy(), 0, _key(fit.tree)
+    allowed = Library(
+        library.nodes,
+        library.starts,
+        library.ends,
+        library.hashes,
+        bits,
+        library.columns,
+        library.rows,
+    )
+    for shakes in range(1, _BATCH + 1):
+        tree, start, end = shake(fit.tree, stream)
+        # Mending must not simply put back what was struck, nor, half of the time, its parts.
+        parts_too = below(stream, 2) == 0
+        for piece in range(len(bits)):
+            first, last = library.starts[piece], library.ends[piece]
+            banned = (
+                first < end and last > start and (parts_too or (first <= start and last >= end))
+            )
+            bits[piece] = np.inf if banned else library.bits[piece]
+        bargain = 2 * code.leaf if below(stream, 2) else np.inf
+        effort = Effort(128, bargain, below(stream, 2) == 0, 0.2, fit.wrong)
+        cost = np.inf
+        while _key(tree) != own:
+            mended, nodes = (
+                sweep(evidence, allowed, code, effort, tree, stream),
+                nodes + len(tree) + 8,
+            )
+            if bits_of(code, mended) > cost - ROUNDING:
+                if cost < bits_of(code, fit) + ROUNDING:
+                    return tree, shakes, nodes
+                break
+            tree, cost = mended.tree, bits_of(code, mended)
+    return fit.tree[:0], _BATCH, nodes
+
+
+@kernel
+def _key(tree: Genome) -> np.uint64:
+    return fingerprint(tree, np.empty(len(tree), np.uint64))

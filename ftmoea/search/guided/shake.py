@@ -1,0 +1,91 @@
+"""Blind moves, which throw a tree out of its local optimum for sweeps to mend."""
+
+import numpy as np
+
+from ftmoea.data.packing import Words
+from ftmoea.search.bits import Ints, Stream, below, inner, kernel, uniform
+from ftmoea.search.genome import AND, OR, Genome, arity_of, is_gate, kind_of
+from ftmoea.search.guided.rewriting import (
+    ALWAYS,
+    NEVER,
+    links,
+    put,
+    subtree_hashes,
+    tidy,
+    voting_gate,
+)
+from ftmoea.search.moea import operators
+
+
+@kernel
+def shake(tree: Genome, stream: Stream) -> tuple[Genome, int, int]:
+    """A changed tree, and where the subtree of `tree` that was struck starts and ends."""
+    ends, parents = links(tree)
+    hashes = subtree_hashes(tree, ends)
+    node = _aim(parents, hashes, stream)
+    out, move = np.empty(len(tree) + 1, np.int32), below(stream, 8)
+    if move < 3 or node == 0:
+        length = _cut(tree, ends, parents, hashes, node, move == 0, out, stream)
+    else:
+        inside = node
+        node = parents[node] if move < 5 or not is_gate(tree[node]) else node
+        part = tree[inside : ends[inside]] if move < 5 else _mutate(tree[node : ends[node]], stream)
+        length = put(out, put(out, put(out, 0, tree[:node]), part), tree[ends[node] :])
+    return tidy(out[:length]), node, ends[node]
+
+
+@inner
+def _aim(parents: Ints, hashes: Words, stream: Stream) -> int:
+    """A random node, most often at or above what occurs twice, the likeliest to be misplaced."""
+    node = below(stream, len(hashes))
+    for _ in range(below(stream, 12)):
+        twins = 0
+        for other in hashes:
+            twins += other == hashes[node]
+        if twins > 1:
+            break
+        node = below(stream, len(hashes))
+    while node > 0 and uniform(stream) < 0.45:
+        node = parents[node]
+    return node
+
+
+@inner
+def _cut(
+    tree: Genome,
+    ends: Ints,
+    parents: Ints,
+    hashes: Words,
+    doomed: int,
+    everywhere: bool,
+    out: Genome,
+    stream: Stream,
+) -> int:
+    """Write `tree` to `out` without a subtree, or without every copy of it."""
+    node = length = 0
+    while node < len(tree):
+        if node == doomed or (everywhere and hashes[node] == hashes[doomed]):
+            above = kind_of(tree[parents[node]]) if node else -1
+            failing = above == AND or (above != OR and below(stream, 2) == 0)
+            out[length], node = ALWAYS if failing else NEVER, ends[node]
+        else:
+            out[length], node = tree[node], node + 1
+        length += 1
+    return length
+
+
+@kernel
+def _mutate(tree: Genome, stream: Stream) -> Genome:
+    """One of the paper's operators, or another threshold for the top gate."""
+    ends, parents = links(tree)
+    child, move = np.empty(len(tree) + 1, np.int32), below(stream, 5)
+    if move < 2:
+        size = operators.delete(tree, ends, parents, child, stream, True)
+    elif move == 2:
+        size = operators.swap(tree, ends, parents, child, stream)
+    elif move == 3:
+        size = operators.create(tree, ends, child, stream)
+    else:
+        size = put(child, 0, tree)
+        child[0] = voting_gate(1 + below(stream, arity_of(tree[0])), arity_of(tree[0]))
+    return child[:size] if size else tree

@@ -1,0 +1,48 @@
+"""Surveys of a tree's sites. Site 2n is where node n can rise, and site 2n + 1 where it can fall."""
+
+import numpy as np
+
+from ftmoea.data.packing import Words
+from ftmoea.search.bits import Ints, Stream, kernel, lean, uniform
+from ftmoea.search.genome import Genome
+from ftmoea.search.guided.evidence import Evidence, count, weigh
+from ftmoea.search.guided.signals import observe, propagate, site
+
+
+@kernel
+def weigh_sites(evidence: Evidence, tree: Genome) -> Ints:
+    """[site, 2]: the weights of the site's wrong rows and of its right ones."""
+    signals, rows = propagate(evidence, tree), np.empty(len(evidence.top), np.uint64)
+    weights = np.empty((2 * len(tree), 2), np.int64)
+    for node in range(len(tree)):
+        observe(evidence, signals, node)
+        for falling in range(2):
+            site(signals, node, not falling, False, rows)
+            out = weights[2 * node + falling]
+            out[falling], out[1 - falling] = weigh(evidence, rows)
+    return weights
+
+
+@kernel
+def sample_sites(evidence: Evidence, tree: Genome, wanted: Ints, stream: Stream) -> Words:
+    """The union of about wanted[s] random rows from each site s."""
+    signals, rows = propagate(evidence, tree), np.empty(len(evidence.top), np.uint64)
+    chosen = np.zeros(len(rows), np.uint64)
+    for node in range(len(tree)):
+        observe(evidence, signals, node)
+        for falling in range(2):
+            site(signals, node, not falling, False, rows)
+            add_sample(chosen, rows, wanted[2 * node + falling], stream)
+    return chosen
+
+
+@lean
+def add_sample(chosen: Words, rows: Words, wanted: int, stream: Stream) -> None:
+    """Add about `wanted` of `rows` to `chosen`, by evenly spaced words."""
+    step = max(1.0, count(rows) / wanted) if wanted else np.inf
+    due = uniform(stream) * step
+    for word in range(len(rows) if wanted else 0):
+        due -= rows[word] != 0
+        if due < 0:
+            chosen[word] |= rows[word]
+            due += step
