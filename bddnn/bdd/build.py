@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from math import prod
+from math import inf
 from operator import and_, invert, or_, xor
-from typing import Any
 
 from oxidd.bdd import BDDFunction
 from oxidd.util import DDMemoryError
@@ -25,7 +24,6 @@ from ftmoea.tree import FaultTree, Kind
 Step = tuple[Callable[..., BDDFunction], tuple[int, ...]]
 
 _BINARY = {Kind.AND: (and_, TRUE), Kind.OR: (or_, FALSE), Kind.XOR: (xor, FALSE)}
-_SAMPLE = 1 << 62  # the slot of a partly taken step
 _GARBAGE = 2_000_000  # nodes that may pile up between collections, however few are alive
 
 
@@ -74,37 +72,19 @@ class Construction:
         nodes = held.fold(*constants, lambda v, _: lambda low, high: variable[v].ite(high, low))
         self._slots = dict(enumerate([*constants, *(variable[e] for e in self.tree.events)]))
         self._slots |= {int(slot): nodes[root] for slot, root in held.roots.items()}
-        self._slots.pop(_SAMPLE, None)
-        self._collections = 0
 
-    def advance(self) -> bool:
-        """Take steps until the BDD is finished (True) or one does not fit (False)."""
-        try:
-            on_deep_stack(self._take_steps, len(self.order))
-        except DDMemoryError:
-            return False
-        return True
+    def advance(self, garbage: float = inf) -> bool:
+        """Take steps until one does not fit, or more than `garbage` nodes have been thrown away.
 
-    def sample(self) -> None:
-        """Do as much of the next step as fits, and hold that, to show what makes the step large.
-
-        The operands are followed down their thickest path. The step is taken at the end of the
-        path, then ever higher up, and each result is a part of the next.
+        Tells whether the BDD is finished.
         """
-
-        def climb() -> None:
-            operation, slots = self.steps[self.done]
-            path: list[Sequence[Any]] = [[self._slots[slot] for slot in slots]]
-            while levels := [at for f in path[-1] if (at := f.node_level()) is not None]:
-                sides = [
-                    f.cofactors() if f.node_level() == min(levels) else (f, f) for f in path[-1]
-                ]
-                path.append(max(zip(*sides, strict=True), key=_product_of_sizes))
-            for operands in reversed(path):
-                self._slots[_SAMPLE] = self._apply(operation, operands)
-
         with suppress(DDMemoryError):
-            on_deep_stack(climb, len(self.order))
+            on_deep_stack(lambda: self._take_steps(garbage), len(self.order))
+        return self.finished
+
+    def operands(self) -> list[str]:
+        """The roots of `held()` that the next step takes."""
+        return [str(slot) for slot in self.steps[self.done][1] if slot >= self._first]
 
     def held(self) -> Diagram:
         """The results that later steps need."""
@@ -121,32 +101,25 @@ class Construction:
         roots = {name: self._slots[slot] for name, slot in slots.items()}
         return on_deep_stack(lambda: export(self._manager, self.order, roots), len(self.order))
 
-    def _apply(self, operation: Callable[..., BDDFunction], operands: Sequence[Any]) -> BDDFunction:
-        """A collection that we did not ask for also means that the limit was passed."""
-        result = operation(*operands)
-        if self._stored() > self.limit or self._manager.gc_count() != self._collections:
-            raise DDMemoryError
-        return result
-
-    def _stored(self) -> int:
-        return self._manager.approx_num_inner_nodes() - len(self.order)  # exact with one thread
-
-    def _take_steps(self) -> None:
-        slots, collect_at = self._slots, min(_GARBAGE, self.limit // 2)
+    def _take_steps(self, garbage: float) -> None:
+        manager, slots, variables = self._manager, self._slots, len(self.order)
+        collections, collect_at = manager.gc_count(), min(_GARBAGE, self.limit // 2)
         for operation, operands in self.steps[self.done :]:
-            slots[self._first + self.done] = self._apply(operation, [slots[s] for s in operands])
+            result = operation(*[slots[slot] for slot in operands])
+            stored = manager.approx_num_inner_nodes() - variables  # exact with one thread
+            # A collection that nobody asked for also means that the limit was passed.
+            if stored > self.limit or manager.gc_count() != collections:
+                return
+            slots[self._first + self.done] = result
             for slot in operands:
                 if slot >= self._first and self._last_use[slot] == self.done:
                     slots.pop(slot, None)
             self.done += 1
-            if self._stored() > collect_at and not self.finished:
-                self._manager.gc()
-                self._collections, alive = self._manager.gc_count(), self._stored()
+            if stored > collect_at and not self.finished:
+                alive, collections = stored - manager.gc(), manager.gc_count()
                 collect_at = min(2 * alive + _GARBAGE, (alive + self.limit) // 2)
-
-
-def _product_of_sizes(functions: Sequence[BDDFunction]) -> int:
-    return prod(function.node_count() for function in functions)
+                if (garbage := garbage - (stored - alive)) < 0:
+                    return
 
 
 def _plan(tree: FaultTree, order: Sequence[str]) -> tuple[list[Step], int]:

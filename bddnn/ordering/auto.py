@@ -1,29 +1,24 @@
 """The `auto` ordering: solve the simplified tree module by module, and reorder where it pays.
 
-The search is imported only where it is used, since loading Numba takes longer than a small tree.
+The selector and the search are imported only where they are used, since they load NumPy.
 """
 
 from collections.abc import Mapping, Sequence
 
-from bddnn.bdd.build import Construction
+from bddnn.bdd.build import Construction, build
 from bddnn.bdd.diagram import FALSE, TRUE, Diagram, Level
 from bddnn.bdd.expand import expand
-from bddnn.bdd.manager import SMALL, NodeLimitError
+from bddnn.bdd.manager import SMALL
 from bddnn.ordering.heuristics import ORDERINGS, Order
-from bddnn.ordering.search import explore, sift
 from ftmoea.tree import FaultTree, Kind
 
 _FEW_EVENTS = 16  # up to here it is quicker to build under these orderings than to ask the selector
 _USUAL = ("weighted-depth-first", "depth-first-repeated", "force")
 
-# The nodes allowed to each static order, how many orders are tried, and how many nodes are then
-# allowed to reordering while building. Static orders go first, as they sift to smaller BDDs.
-_STAGES = (
-    (4_000, 5, 0),
-    (SMALL, 4, 0),
-    (400_000, 3, 300_000),
-    (4_000_000, 2, float("inf")),
-)
+# The nodes allowed to each static order, and how many are still tried. Reordering while building
+# comes last, as a whole BDD sifts to fewer nodes than its parts do.
+_RACES = ((4_000, 5), (SMALL, 4), (400_000, 3), (3_000_000, 2))
+
 # Weighted nodes beyond one for each variable, which is the most that sifting can gain.
 _WORTH_SIFTING = 10
 _WORTH_COMPILED = 5_000
@@ -31,7 +26,7 @@ _WORTH_COMPILED = 5_000
 # Work is counted in nodes handled by swaps, of which a core does about 150 million a second.
 _INTERPRETED_WORK = 30_000  # for a whole tree; without Numba it takes a twentieth of a second
 _SIFT_WORK = 200  # for each node of the BDD
-_BUILDING_WORK = 100  # for each node of the limit, in all the sifting on the way to one BDD
+_LEAST_SIFT_WORK, _MOST_SIFT_WORK = 12_000_000, 150_000_000
 _HIGH_WORK = 450_000_000
 _HIGH_WORK_A_NODE = 30_000  # where that is more
 _MOST_HIGH_WORK = 3_000_000_000
@@ -45,12 +40,14 @@ def solve(modules: Sequence[FaultTree], limit: int) -> dict[str, Diagram]:
     for module in modules:
         bdd = _chain(module) if _is_plain(module) else _solve(module, weights, limit)
         at_stake = _weighted_nodes(bdd, weights) - sum(weights.get(v, 1) for v in bdd.order)
-        if at_stake >= _WORTH_COMPILED and len(bdd.levels) > _FEW_EVENTS:
-            bdd, _ = sift(bdd, weights, _SIFT_WORK * max(bdd.nodes, SMALL))
-        elif at_stake >= _WORTH_SIFTING and interpreted_work > 0:
-            work = min(interpreted_work, 40 * at_stake)
-            bdd, spent = sift(bdd, weights, work, compiled=False)
-            interpreted_work -= spent
+        compiled = at_stake >= _WORTH_COMPILED and len(bdd.levels) > _FEW_EVENTS
+        if compiled or (at_stake >= _WORTH_SIFTING and interpreted_work > 0):
+            from bddnn.ordering.search import sift
+
+            work = min(max(_SIFT_WORK * bdd.nodes, _LEAST_SIFT_WORK), _MOST_SIFT_WORK)
+            allowed = work if compiled else min(40 * at_stake, interpreted_work)
+            bdd, spent = sift(bdd, weights, allowed, compiled=compiled)
+            interpreted_work -= 0 if compiled else spent
         solved[module.top], weights[module.top] = bdd, _weighted_nodes(bdd, weights)
     return solved
 
@@ -60,6 +57,8 @@ def minimise(modules: Sequence[FaultTree], solved: Mapping[str, Diagram], limit:
 
     Modules share the work by their size. Then all events are free to leave their modules.
     """
+    from bddnn.ordering.search import explore
+
     hard = {m.top: m for m in modules if len(solved[m.top].levels) > 2 and not _is_plain(m)}
     nodes = sum(solved[top].nodes for top in hard)
     work = min(max(_HIGH_WORK, _HIGH_WORK_A_NODE * nodes), _MOST_HIGH_WORK)
@@ -93,16 +92,15 @@ def _chain(module: FaultTree) -> Diagram:
 
 
 def _solve(module: FaultTree, weights: Mapping[str, float], limit: int) -> Diagram:
-    orders, reordering = _candidates(module), None
-    for static_budget, count, reordering_budget in _STAGES:
-        finished, orders = _race(module, orders[:count], min(static_budget, limit))
+    orders = _candidates(module)
+    for budget, count in _RACES:
+        finished, orders = _race(module, orders[:count], min(budget, limit))
         if finished:
             return min(finished, key=lambda bdd: _weighted_nodes(bdd, weights))
-        if reordering_budget:
-            reordering = reordering or _Reordering(module, orders[0], limit)
-            if bdd := reordering.build(min(reordering_budget, limit)):
-                return bdd
-    raise NodeLimitError(limit)
+
+    from bddnn.ordering.dynamic import build_reordering
+
+    return build_reordering(module, orders[0], limit) or build(module, orders[0], limit).diagram()
 
 
 def _candidates(module: FaultTree) -> list[Order]:
@@ -119,49 +117,9 @@ def _race(module: FaultTree, orders: list[Order], budget: int) -> tuple[list[Dia
     finished, steps = [], {}
     for order in orders:
         construction = Construction(module, order, budget)
-        if construction.advance():
+        if construction.advance(garbage=budget):
             finished.append(construction.diagram())
             if finished[0].nodes > _WORTH_COMPILED or finished[0].nodes <= len(order):
                 break  # sifting will gain more than another order would, or nothing can
         steps[order] = construction.done
     return finished, sorted(steps, key=steps.__getitem__, reverse=True)
-
-
-class _Reordering:
-    """Builds a BDD, and sifts the results so far whenever a step does not fit."""
-
-    def __init__(self, module: FaultTree, order: Order, limit: int) -> None:
-        self._construction = Construction(module, order, min(SMALL, limit // 4))
-        self._construction.advance()
-        self._work, self._stuck_at = _BUILDING_WORK * limit, -1
-
-    def build(self, most: float) -> Diagram | None:
-        """Go on until the BDD is finished, or a step does not fit in `most` nodes."""
-        construction = self._construction
-        while not construction.finished:
-            budget, order = construction.limit, construction.order
-            if budget >= most:
-                return None
-            held = construction.held()
-            if construction.done == self._stuck_at:
-                budget = int(min(2 * budget, most))
-                construction.resume(held, order, budget)
-                construction.sample()
-                held = construction.held()
-            held, spent = sift(held, {}, min(self._work, _SIFT_WORK * budget))
-            self._work, self._stuck_at = self._work - spent, construction.done
-            wanted = max(budget * 5 // 4 + 1, 3 * held.nodes) if self._work > 0 else most
-            construction.resume(held, _following(order, held.order), int(min(wanted, most)))
-            construction.advance()
-        return construction.diagram()
-
-
-def _following(order: Sequence[str], moved: Sequence[str]) -> list[str]:
-    """The variables of `moved`, each still followed by the others that followed it in `order`."""
-    followers: dict[str, list[str]] = {variable: [] for variable in moved}
-    leading: list[str] = []
-    run = leading
-    for variable in order:
-        run = followers.get(variable, run)
-        run.append(variable)
-    return leading + [variable for leader in moved for variable in followers[leader]]

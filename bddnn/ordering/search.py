@@ -26,6 +26,15 @@ def sift(
     return levels.diagram(), levels.work
 
 
+def reorder(bdd: Diagram, target: list[str]) -> tuple[Diagram, int]:
+    """The BDD in the `target` order, or as near as it gets without growing much, and the work."""
+    if target == bdd.order:
+        return bdd, 0
+    levels = Levels(bdd, {}, compiled=True)
+    _rearrange(levels, target)
+    return levels.diagram(), levels.work
+
+
 def explore(
     bdd: Diagram, weights: Mapping[str, float], tree: FaultTree | None, work: float
 ) -> Diagram:
