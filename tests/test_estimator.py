@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from scipy.sparse import csr_array
+from sklearn.base import clone
 from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import Binarizer
@@ -21,6 +22,8 @@ TRUTH = (LOG["a"] & LOG["b"]).to_numpy(bool)
 @pytest.mark.filterwarnings("ignore::ftmoea.estimator.NoTreeFitsWarning")
 @parametrize_with_checks([FaultTreeClassifier(binarize=0.5)])
 def test_scikit_learn_s_checks(estimator, check):
+    if "sparse" in check.func.__name__:  # dozens of fits of one table, so take the quickest method
+        estimator = clone(estimator).set_params(method="ft-moea-cm")
     check(estimator)
 
 

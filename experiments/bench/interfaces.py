@@ -23,14 +23,14 @@ from ftmoea.tree.random import Shape, random_tree
 # name: (events, rows)
 TABLES = {"medium": (100, 100_000), "long": (100, 1_000_000), "wide": (1000, 500_000)}
 SHEET_ROWS = 10_000
-REPEAT_BELOW = 3.0  # seconds: a quicker case runs three times, and the quickest counts
+REPEAT_FOR = 3.0  # seconds in which a case is run up to three times; the quickest run counts
 
 _TIMED_CALL = """\
 import time, ftmoea
 {setup}
-start = time.perf_counter()
+start, cpu = time.perf_counter(), time.process_time()
 {call}
-print(time.perf_counter() - start)
+print(time.perf_counter() - start, time.process_time() - cpu)
 """
 
 
@@ -114,7 +114,7 @@ def prepare(folder: Path) -> None:
 
 
 def measure(case: Case, folder: Path) -> dict[str, float]:
-    """Seconds of the call or command, and the CPU time and peak memory of its whole process."""
+    """The time of the call or command, and the peak memory of its whole process."""
     start = perf_counter()
     with subprocess.Popen(
         [sys.executable, *case.arguments],
@@ -127,9 +127,11 @@ def measure(case: Case, folder: Path) -> dict[str, float]:
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise RuntimeError(f"{case.call} failed: {printed.decode()}")
+    whole = perf_counter() - start, usage.ru_utime + usage.ru_stime
+    seconds, cpu_seconds = whole if case.setup is None else map(float, printed.split()[-2:])
     return {
-        "seconds": perf_counter() - start if case.setup is None else float(printed.split()[-1]),
-        "process_cpu_seconds": usage.ru_utime + usage.ru_stime,
+        "seconds": seconds,
+        "cpu_seconds": cpu_seconds,
         "process_peak_mb": usage.ru_maxrss / (10**6 if sys.platform == "darwin" else 10**6 / 1024),
     }
 
@@ -139,9 +141,9 @@ def benchmark(options: Namespace) -> None:
     with TemporaryDirectory() as scratch:
         prepare(Path(scratch))
         for case in cases():
-            runs = [measure(case, Path(scratch))]
-            if runs[0]["process_cpu_seconds"] < REPEAT_BELOW:
-                runs += [measure(case, Path(scratch)) for _ in range(2)]
+            start, runs = perf_counter(), []
+            while len(runs) < 3 and perf_counter() - start < REPEAT_FOR:
+                runs.append(measure(case, Path(scratch)))
             best = results[case.call] = min(runs, key=lambda run: run["seconds"])
             if case.peer:
                 best["times_faster_than_pandas"] = results[case.peer]["seconds"] / best["seconds"]

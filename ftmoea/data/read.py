@@ -1,7 +1,7 @@
 """Reading a failure table from a file, a DataFrame or arrays."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -21,7 +21,7 @@ class Reading:
     """A table, and how its source was understood."""
 
     table: FailureTable
-    top: str | None = None  # the top event's column
+    top: str | None = None  # the top event's column, unless its values were given apart
     count: str | None = None
     row_numbers: tuple[str, ...] = ()
     ignored: tuple[str, ...] = ()
@@ -67,7 +67,8 @@ def read(
             count = False if count is None else count  # every column of the source is an event
         if not _is_name(count):
             extra["(count)"], count = count, "(count)"
-        return _understand(memory_grid(source, extra), top, count, ignore, events)
+        reading = _understand(memory_grid(source, extra), top, count, ignore, events)
+        return replace(reading, top=None) if "(top)" in extra else reading
     if not (_is_name(top) and _is_name(count)):
         raise InputError("for a file, `top` and `count` are the names of its columns")
     try:

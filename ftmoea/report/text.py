@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from ftmoea.inference import Inference, Score
 
 _SHOWN_EVENTS = 16
+_NO_COUNT = "none, each row counts once"
 
 
 def of_score(score: "Score") -> str:
@@ -50,14 +51,13 @@ def _source(reading: Reading) -> list[str]:
         f"{_many(table.observations, 'observation')} of {_many(len(table.events), 'event')} in "
         f"{_many(table.rows, 'distinct row')}, with {_many(int(table.failures.sum()), 'failure')}"
     ]
-    if reading.top is not None:
-        columns = {
-            "Top event": listing([reading.top]),
-            "Count": listing([reading.count]) if reading.count else "none, each row counts once",
-            "Row number": listing(reading.row_numbers),
-            "Ignored": listing(reading.ignored),
-        }
-        lines += [f"  {role + ':':<12}{names}" for role, names in columns.items() if names]
+    columns = {
+        "Top event": reading.top and listing([reading.top]),
+        "Count": listing([reading.count]) if reading.count else reading.top and _NO_COUNT,
+        "Row number": listing(reading.row_numbers),
+        "Ignored": listing(reading.ignored),
+    }
+    lines += [f"  {role + ':':<12}{names}" for role, names in columns.items() if names]
     return [*lines, *(f"  {note}" for note in reading.notes)]
 
 
