@@ -81,7 +81,7 @@ def workers(summaries: Summaries) -> Exhibit:
             for count, group in compared.by("workers_asked").items():
                 band(axes, group.curves("elapsed"), GREY if count == 1 else colour(method))
             axes.set_title(f"{dataset}, {method}", fontsize="small")
-    legend = {"1 worker": GREY} | {f"{used}, {m}": ink for m, ink in METHODS.items()}
+    legend = {"1 worker": GREY} | {f"{used} workers, {m}": ink for m, ink in METHODS.items()}
     label(made, "Generation", "Time since the start (ms)", legend)
     made.legends[0].set_title(f"{asked} workers asked for; cores available: {cores}")
     caption = (

@@ -51,7 +51,7 @@ def label(made: Figure, x: str, y: str, legend: Mapping[str, str] | None = None)
     if legend:
         handles = [Line2D([], [], color=ink, label=typeset(name)) for name, ink in legend.items()]
         made.legend(
-            handles=handles, loc="outside upper center", ncols=3, columnspacing=1, handlelength=1.3
+            handles=handles, loc="outside upper center", ncols=2, columnspacing=1, handlelength=1.3
         )
 
 
