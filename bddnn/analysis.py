@@ -4,20 +4,16 @@ import math
 import time
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from os import PathLike
 from typing import TYPE_CHECKING, NamedTuple
 
 from bddnn import report
-from bddnn.bdd.build import build, count_nodes
-from bddnn.bdd.cutsets import cheapest_first, count_sets, minimal_cut_sets
-from bddnn.bdd.diagram import Diagram, stack
-from bddnn.bdd.expand import expand
+from bddnn.bdd.build import count_nodes
+from bddnn.bdd.cutsets import cheapest_first, count_sets
 from bddnn.bdd.manager import NODE_LIMIT, NodeLimitError
 from bddnn.bdd.probability import root_probabilities
-from bddnn.ordering.auto import minimise, solve
 from bddnn.ordering.heuristics import ORDERINGS, Order
-from bddnn.ordering.modules import split
+from bddnn.solution import ORDERING_NAMES, Solution, solve
 from ftmoea.errors import InputError
 from ftmoea.tree import FaultTree
 from ftmoea.tree.files import read_tree
@@ -26,11 +22,11 @@ from ftmoea.tree.names import listing
 if TYPE_CHECKING:
     from bddnn.bdd.importance import Importance
 
-ORDERING_NAMES = ("auto", "network", *ORDERINGS)
 EFFORTS = ("normal", "high")
 SORTS = ("probability", "order")
 
 _LARGEST_LIMIT = 2_000_000_000  # node numbers have 31 bits
+_LARGE = 100_000  # nodes; cut sets are found sooner by solving such a tree again, in modules
 _COMPARED = 5_000_000  # nodes; an ordering that needs more has lost
 
 
@@ -51,7 +47,7 @@ class Analysis:
     cut_sets: int | None  # how many minimal ones there are
     seconds: float
     notes: tuple[str, ...]
-    _solution: "_Solution" = field(repr=False, compare=False)
+    _solution: Solution = field(repr=False, compare=False)
     _probabilities: Mapping[str, float] | None = field(repr=False)
 
     def __str__(self) -> str:
@@ -85,7 +81,7 @@ class Analysis:
 
         known, solution = self._known("importance"), self._solution
         # The measures are the same under any order, and cost far less module by module.
-        modular = solution if self.ordering == "auto" else _auto(self.tree, solution.limit)
+        modular = solution if self.ordering == "auto" else solve(self.tree, "auto", solution.limit)
         shares = fussell_vesely(modular.cut_sets, modular.top, known, solution.limit)
         found = measures(modular.bdd, modular.top, known, shares)
         return dict(sorted(found.items(), key=lambda item: -item[1].fussell_vesely))
@@ -130,18 +126,19 @@ def analyze(
         raise InputError(f"the node limit must be from 1 to {_LARGEST_LIMIT:,}, not {node_limit}")
     tree = _chosen_tree(tree, more_paths, top)
     probabilities = tree.probabilities_at(mission_time)
-    complete = len(probabilities) == len(tree.events)
-    notes = [] if complete else [f"no probability is given, as {_without_values(tree)}"]
 
     started, limit = time.perf_counter(), int(node_limit)
-    solution = _auto(tree, limit, effort) if ordering == "auto" else _static(tree, ordering, limit)
-    probability = (
-        root_probabilities(solution.bdd, probabilities)[solution.top] if complete else None
-    )
+    solution = counted = solve(tree, ordering, limit, high_effort=effort == "high")
+    notes, probability, cut_sets = [], None, None
+    if all(v in probabilities or v in solution.bdd.roots for v in solution.bdd.order):
+        probability = root_probabilities(solution.bdd, probabilities)[solution.top]
+    else:
+        notes.append(f"the probability is unknown, as {_without_values(tree)}")
     try:
-        cut_sets = count_sets(solution.cut_sets, solution.top)
+        if ordering != "auto" and solution.nodes > _LARGE:
+            counted = solve(tree, "auto", limit)
+        cut_sets = count_sets(counted.cut_sets, counted.top)
     except NodeLimitError as error:
-        cut_sets = None
         notes.append(f"the cut sets are not counted, as {error}")
     return Analysis(
         tree=tree,
@@ -152,47 +149,9 @@ def analyze(
         cut_sets=cut_sets,
         seconds=time.perf_counter() - started,
         notes=tuple(notes),
-        _solution=solution,
-        _probabilities=probabilities if complete else None,
+        _solution=counted,
+        _probabilities=probabilities if len(probabilities) == len(tree.events) else None,
     )
-
-
-@dataclass(frozen=True)
-class _Solution:
-    """A tree's BDD, perhaps in modules, with the order and size that it has in one piece."""
-
-    bdd: Diagram
-    top: str
-    limit: int
-    order: Order
-    nodes: int
-
-    @cached_property
-    def cut_sets(self) -> Diagram:
-        return minimal_cut_sets(self.bdd, self.limit)
-
-
-def _static(tree: FaultTree, ordering: str, limit: int) -> _Solution:
-    if ordering == "network":
-        from bddnn.selection.selector import favourites
-
-        order = next(iter(favourites(tree).values()))
-    else:
-        order = ORDERINGS[ordering](tree)
-    top = tree.top if tree.gates else f"{tree.top} alone"  # an event must not pass for a module
-    bdd = build(tree, order, limit).diagram(top)
-    return _Solution(bdd, top, limit, order, bdd.nodes)
-
-
-def _auto(tree: FaultTree, limit: int, effort: str = "normal") -> _Solution:
-    modules = split(tree)
-    top = modules[-1].top
-    solved = solve(modules, limit)
-    whole = expand(solved, top, limit)
-    if effort == "high" and whole.nodes > len(whole.levels):
-        whole = min(whole, minimise(modules, solved, limit), key=lambda bdd: bdd.nodes)
-    order = tuple(dict.fromkeys([*whole.order, *tree.events]))  # events that never matter go last
-    return _Solution(stack(solved.values()), top, limit, order, whole.nodes)
 
 
 def _chosen_tree(

@@ -1,18 +1,22 @@
-"""The `bddnn` command. It imports the analysis only to run one, so that `--help` answers at once."""
+"""The `bddnn` command. The analysis is imported only to run, so `--help` answers at once."""
 
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
+from itertools import islice
 
+import ftmoea
+from bddnn.ordering.heuristics import ORDERINGS
 from ftmoea.command import print_json, run
 from ftmoea.errors import InputError
+from ftmoea.tree import Kind
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    from bddnn.ordering.heuristics import ORDERINGS
-
     parser = ArgumentParser(prog="bddnn", description="Analyse fault trees exactly, with BDDs.")
-    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    parser.add_argument("--version", action="store_true", help="show the version and exit")
+    parser.set_defaults(handler=lambda given: _no_command(parser, given))
+    commands = parser.add_subparsers(metavar="COMMAND")
     command = commands.add_parser(
         "analyze",
         help=_analyze.__doc__,
@@ -45,10 +49,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     return run(parser, argv)
 
 
+def _no_command(parser: ArgumentParser, given: Namespace) -> None:
+    if not given.version:
+        parser.error("give a command: analyze")
+    print(f"bddnn {ftmoea.__version__}")
+
+
 def _analyze(given: Namespace) -> None:
     """find a tree's exact probability, minimal cut sets and importance measures"""
-    from itertools import islice
-
     from bddnn import report
     from bddnn.analysis import analyze
 
@@ -61,6 +69,8 @@ def _analyze(given: Namespace) -> None:
     if given.cut_sets or given.sort or given.max_cut_sets is not None:
         most = 1000 if given.max_cut_sets is None else given.max_cut_sets or None
         cut_sets = islice(analysis.list_cut_sets(given.sort), most)
+        if any(gate.kind in (Kind.NOT, Kind.XOR) for gate in analysis.tree.gates.values()):
+            notes.append("with NOT or XOR gates, a cut set fails the top if all other events work")
         if most and (analysis.cut_sets or 0) > most:
             notes.append(f"only the first {most:,} cut sets are listed; --max-cut-sets gives more")
     parts = report.Parts(
@@ -75,7 +85,3 @@ def _analyze(given: Namespace) -> None:
     sys.stdout.flush()
     for note in notes:
         print(f"Note: {note}.", file=sys.stderr)
-
-
-if __name__ == "__main__":
-    sys.exit(main())

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, astuple
+from math import isnan
 from typing import TYPE_CHECKING, NamedTuple
 
 from ftmoea.tree.names import printable, quote
@@ -36,7 +37,8 @@ def as_dict(analysis: "Analysis", parts: Parts) -> dict[str, object]:
 def as_lines(analysis: "Analysis", parts: Parts) -> Iterator[str]:
     """Cut sets come last and one by one, as there may be more than anyone will wait for."""
     tree, probability = analysis.tree, analysis.probability
-    yield f"Top event         {printable(tree.top)}"
+    if tree.has_gate_names:
+        yield f"Top event         {printable(tree.top)}"
     yield f"Events, gates     {len(tree.events):,}, {len(tree.gates):,}"
     yield f"Probability       {'unknown' if probability is None else f'{probability:.10g}'}"
     yield f"Minimal cut sets  {_count(analysis.cut_sets, 'unknown')}"
@@ -46,16 +48,20 @@ def as_lines(analysis: "Analysis", parts: Parts) -> Iterator[str]:
         yield from _table(("Ordering", "Nodes"), rows)
     if parts.importance is not None:
         measures = [
-            (printable(event), *(f"{value:.6g}" for value in astuple(importance)))
+            (
+                printable(event),
+                *("undefined" if isnan(x) else f"{x:.6g}" for x in astuple(importance)),
+            )
             for event, importance in parts.importance.items()
         ]
         yield from _table(("Event", "Birnbaum", "Fussell-Vesely", "RAW", "RRW"), measures)
     if parts.cut_sets is not None:
         yield ""
-        yield "Order  " + "Probability  " * (probability is not None) + "Cut set"
+        known = len(tree.probabilities) + len(tree.rates) == len(tree.events)
+        yield "Order  " + "Probability  " * known + "Cut set"
         for events, chance in parts.cut_sets:
-            shown = "" if chance is None else f"{chance:11.5g}  "
-            yield f"{len(events):5}  {shown}{{{', '.join(printable(quote(e)) for e in events)}}}"
+            names = (event if event.isidentifier() else quote(event) for event in events)
+            yield f"{len(events):5}  {f'{chance:11.5g}  ' if known else ''}{{{', '.join(names)}}}"
 
 
 def _count(count: int | None, otherwise: str) -> str:

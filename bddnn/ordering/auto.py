@@ -27,7 +27,7 @@ _WORTH_COMPILED = 5_000
 _INTERPRETED_WORK = 30_000  # for a whole tree; without Numba it takes a twentieth of a second
 _SIFT_WORK = 200  # for each node of the BDD
 _LEAST_SIFT_WORK, _MOST_SIFT_WORK = 12_000_000, 150_000_000
-_HIGH_WORK = 450_000_000
+_HIGH_WORK = 500_000_000
 _HIGH_WORK_A_NODE = 30_000  # where that is more
 _MOST_HIGH_WORK = 3_000_000_000
 
@@ -65,10 +65,10 @@ def minimise(modules: Sequence[FaultTree], solved: Mapping[str, Diagram], limit:
     better, weights = dict(solved), dict[str, float]()
     for top, bdd in solved.items():
         if top in hard:
-            better[top] = explore(bdd, weights, hard[top], 0.85 * work * bdd.nodes / nodes)
+            better[top] = explore(bdd, weights, hard[top], 0.95 * work * bdd.nodes / nodes)
         weights[top] = _weighted_nodes(better[top], weights)
     whole = expand(better, modules[-1].top, limit)
-    return explore(whole, {}, None, 0.15 * work) if whole.nodes > len(whole.levels) else whole
+    return explore(whole, {}, None, 0.05 * work) if whole.nodes > len(whole.levels) else whole
 
 
 def _weighted_nodes(bdd: Diagram, weights: Mapping[str, float]) -> float:
@@ -104,6 +104,8 @@ def _solve(module: FaultTree, weights: Mapping[str, float], limit: int) -> Diagr
 
 
 def _candidates(module: FaultTree) -> list[Order]:
+    if len(module.gates) == 1:
+        return [module.events]
     if len(module.events) <= _FEW_EVENTS:
         return list(dict.fromkeys(ORDERINGS[name](module) for name in _USUAL))
 

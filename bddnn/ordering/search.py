@@ -1,6 +1,7 @@
 """Search for a smaller BDD by moving variables. Budgets count nodes handled, never time."""
 
 from collections.abc import Mapping
+from math import log
 from random import Random
 
 from bddnn.bdd.diagram import Diagram
@@ -8,9 +9,10 @@ from bddnn.ordering.levels import Levels
 from ftmoea.tree import FaultTree
 
 _LARGE = 200_000  # nodes held; so many leave easy gains, which short moves collect
-_GROWTH = 0.3  # a block is followed until the BDD has grown by this fraction
-_KICK_GROWTH = 3.0
-_DRIFT = 1.1  # the search goes on from any order within this factor of the best
+_GROWTH = 0.15  # a block is followed until the BDD has grown by this fraction
+_KICK_GROWTH = 3.0  # a kick stops where the BDD has grown by this factor
+_PROMISING = 1.15  # within this factor of where it came from, a kicked order is sifted all over
+_HEAT = 0.3  # the mean growth that the search accepts at its start; it falls to none
 _PATIENCE = 12  # fruitless kicks for each variable, before the search ends
 
 
@@ -22,7 +24,7 @@ def sift(
         return bdd, 0
     levels = Levels(bdd, weights, compiled)
     _sift_variables(levels, range(len(levels)), work)
-    _sift_blocks(levels, range(len(levels)), Random(0), work, 2, 0.1)
+    _sift_blocks(levels, range(len(levels)), Random(0), work, 2)
     return levels.diagram(), levels.work
 
 
@@ -38,7 +40,7 @@ def reorder(bdd: Diagram, target: list[str]) -> tuple[Diagram, int]:
 def explore(
     bdd: Diagram, weights: Mapping[str, float], tree: FaultTree | None, work: float
 ) -> Diagram:
-    """Iterated local search: kick the order out of its optimum, sift, and keep what is good.
+    """Annealing over local optima: kick the order out of one, and sift it into the next.
 
     Given the BDD's `tree`, a kick may also gather the variables below one of its gates.
     """
@@ -46,20 +48,20 @@ def explore(
         return bdd
     random, current = Random(0), Levels(bdd, weights, compiled=True)
     everywhere = range(len(current))
-    _sift_blocks(current, everywhere, random, work, 3, _GROWTH)
-    best, work, fruitless = current, work - current.work, 0
-    while work > 0 and fruitless < _PATIENCE * len(best):
+    _sift_blocks(current, everywhere, random, work, 3)
+    best, left, fruitless = current, work - current.work, 0
+    while left > 0 and fruitless < _PATIENCE * len(best):
         trial, fruitless = current.fork(), fruitless + 1
         changed = _rearrange(trial, _kicked(trial.order, tree, random))
-        _sift_variables(trial, changed, work)
-        _sift_blocks(trial, changed, random, work, 0.5, _GROWTH)
-        if trial.cost < 1.15 * best.cost and trial.cost != current.cost:
-            _sift_blocks(trial, everywhere, random, work, 0.5, _GROWTH)
-        work -= trial.work
+        _sift_variables(trial, changed, left)
+        _sift_blocks(trial, changed, random, left, 0.5)
+        if trial.cost < _PROMISING * current.cost and trial.cost != current.cost:
+            _sift_blocks(trial, everywhere, random, left, 0.5)
         if trial.cost < best.cost:
             best, fruitless = trial, 0
-        if trial.cost < _DRIFT * best.cost:
+        if log(trial.cost / current.cost) <= _HEAT * left / work * random.expovariate(1):
             current = trial
+        left -= trial.work
     return best.diagram()
 
 
@@ -70,14 +72,14 @@ def _sift_variables(levels: Levels, places: range, work: float) -> None:
         if levels.work > work:
             break
         place = levels.place(order[start])
-        slack = levels.cost * (0.02 if levels.size > _LARGE else 0.1)
+        slack = levels.cost * (0.02 if levels.size > _LARGE else _GROWTH)
         change, steps = min(levels.best_move(place, 1, way, slack) for way in (1, -1))
         if change < 0:
             levels.move(place, 1, steps)
 
 
 def _sift_blocks(
-    levels: Levels, places: range, random: Random, work: float, patience: float, growth: float
+    levels: Levels, places: range, random: Random, work: float, patience: float
 ) -> None:
     """Sift random blocks of neighbours, until `patience` tries a place have gained little.
 
@@ -89,8 +91,7 @@ def _sift_blocks(
         first = random.choice(places) - random.randrange(size)
         fruitless += 1
         if 0 <= first < first + size <= len(levels):
-            slack = cost * growth
-            change, steps = levels.best_move(first, size, random.choice((1, -1)), slack)
+            change, steps = levels.best_move(first, size, random.choice((1, -1)), _GROWTH * cost)
             if change <= 0:
                 levels.move(first, size, steps)
                 cost += change
