@@ -109,8 +109,8 @@ def infer(
     try:
         result = search(table, callback)
     except NoTreeFitsError as error:
-        taken = "" if reading.top is None else f" (the top event is column {reading.top!r})"
-        raise NoTreeFitsError(f"{error}{taken}") from None
+        taken = "" if reading.top is None else f"with {reading.top!r} as the top event, "
+        raise NoTreeFitsError(f"{taken}{error}") from None
     frequencies = reading.table.frequencies()
 
     def estimated(tree: FaultTree) -> FaultTree:

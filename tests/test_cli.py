@@ -209,8 +209,7 @@ def test_bad_input_gets_one_message_and_changes_no_file(run, arguments, message)
 def test_where_no_tree_fits_that_is_said(run):
     Path("log.csv").write_text("a,b,T,N\n0,0,1,50\n0,1,0,50\n1,0,0,50\n1,1,0,50\n")
     printed = run("infer", "log.csv", "-o", "tree.ft", code=2)
-    assert "no fault tree" in printed.err
-    assert "the top event is column 'T'" in printed.err
+    assert "with 'T' as the top event, no fault tree fits" in printed.err
     assert not Path("tree.ft").exists()
 
 

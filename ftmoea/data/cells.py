@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -77,7 +77,7 @@ def flags(column: Column) -> Flags:
 def counts(column: Column) -> NDArray[np.int64]:
     """Each cell as a whole number from 0 to MAX_COUNT, or else -1."""
     if not _is_numeric(column):
-        column = _mapped(lambda cell: math.nan if is_grouped(cell) else number(cell), column, float)
+        column = _mapped(_plain_number, column, float)
     values = column.astype(float)
     valid = (values >= 0) & (values <= MAX_COUNT) & (values == np.floor(values))
     return np.where(valid, values, -1).astype(np.int64)
@@ -86,6 +86,10 @@ def counts(column: Column) -> NDArray[np.int64]:
 def cell_at(column: Column, row: int) -> Any:
     """One cell, as a Python value."""
     return column[row] if isinstance(column, np.ndarray) else column[row].as_py()
+
+
+def _plain_number(cell: Any) -> float:
+    return math.nan if is_grouped(cell) else number(cell)
 
 
 def _is_numeric(column: Column) -> bool:
@@ -104,15 +108,21 @@ def _single_digits(column: Column) -> Flags | None:
     return digits if digits.max() <= 1 else None
 
 
+@cache
+def _remembered(meaning: Callable[[Any], float]) -> Callable[[Any], float]:
+    """`meaning` with a memory that all columns share, since they use the same few words."""
+    return lru_cache(4096)(meaning)
+
+
 def _mapped(meaning: Callable[[Any], float], column: Column, dtype: DTypeLike) -> NDArray[Any]:
     """`meaning` of each cell, worked out once for each distinct value."""
     if isinstance(column, np.ndarray):
         try:
-            return np.fromiter(map(lru_cache(None)(meaning), column.tolist()), dtype, len(column))
+            return np.fromiter(map(_remembered(meaning), column.tolist()), dtype, len(column))
         except TypeError:  # cells such as lists cannot be hashed
             return np.fromiter(map(meaning, column.tolist()), dtype, len(column))
     encoded = column.dictionary_encode(null_encoding="encode")
     # Arrow's own `to_numpy` imports pandas, which takes longer than reading most files.
-    return np.array([*map(meaning, encoded.dictionary.to_pylist())], dtype).take(
+    return np.array([*map(_remembered(meaning), encoded.dictionary.to_pylist())], dtype).take(
         np.from_dlpack(encoded.indices).view(np.int32)
     )

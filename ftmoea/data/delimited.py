@@ -49,7 +49,7 @@ def csv_grid(path: Path, top: str | None, encoding: str) -> Grid:
     widths = Counter(len(row) for row in head[header + 1 :] if len(row) >= named and any(row))
     width = widths.most_common(1)[0][0] if widths else named
     body = _Body(separator, width, named, lines=records[header][1], rows=header + 1)
-    empty = not any(map(any, head[header + 1 :])) and len(head) < HEAD_ROWS
+    empty = len(start.splitlines()) <= body.lines  # which Arrow would take for a damaged file
     batches = iter(()) if empty else body.batches(pa.input_stream(source), encoding)
     return Grid([*names, *[""] * width][:width], read_ahead(batches), notes)
 
@@ -106,7 +106,7 @@ class _Body:
     def batches(self, stream: pa.NativeFile, encoding: str) -> Iterator[Batch]:
         names = [str(column) for column in range(self.width)]
         # Wide tables need large blocks, or the work for each column of a block would dominate.
-        block = min(max(self.width << 13, 2**20), 2**23)
+        block = min(max(self.width << 14, 2**20), 2**23)
         reader = arrow_csv.open_csv(
             stream,
             arrow_csv.ReadOptions(

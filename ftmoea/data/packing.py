@@ -1,11 +1,13 @@
 """Rows as bits: row r is bit r % 64 of word r // 64, and the bits past the last row are 0."""
 
+from itertools import product
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Words = NDArray[np.uint64]
 
-_CACHED_WORDS = 512  # 64 lines of this many words stay in the processor's cache
+_CACHED_SQUARES = 512  # this many squares of 64 x 64 bits stay in the processor's cache
 
 
 def pack(flags: ArrayLike) -> Words:
@@ -23,26 +25,28 @@ def unpack(words: Words, rows: int) -> NDArray[np.bool_]:
 
 def transpose(words: Words) -> Words:
     """Turn a bit matrix of m x n bits, [m, n / 64], into [n, m / 64], with n rounded up to 64s."""
-    result = np.empty((words.shape[1], 64, -(-len(words) // 64)), np.uint64)
-    for band in range(result.shape[2]):
-        lines = words[64 * band : 64 * band + 64]
-        for start in range(0, words.shape[1], _CACHED_WORDS):
-            part = slice(start, start + _CACHED_WORDS)
-            result[part, :, band] = _transpose_squares(lines[:, part]).T
-    return result.reshape(64 * words.shape[1], result.shape[2])
+    bands, width = -(-len(words) // 64), words.shape[1]
+    result = np.empty((width, 64, bands), np.uint64)
+    step = max(_CACHED_SQUARES // max(width, 1), 1)
+    for band, word in product(range(0, bands, step), range(0, width, _CACHED_SQUARES)):
+        across = slice(word, word + _CACHED_SQUARES)
+        tile = words[64 * band : 64 * (band + step), across]
+        if len(tile) % 64:
+            tile = np.pad(tile, [(0, -len(tile) % 64), (0, 0)])
+        squares = tile.reshape(-1, 64, tile.shape[1]).swapaxes(0, 1).copy()
+        _transpose_squares(squares.reshape(64, -1))
+        result[across, :, band : band + step] = squares.transpose(2, 0, 1)
+    return result.reshape(64 * width, bands)
 
 
-def _transpose_squares(lines: Words) -> Words:
-    """Transpose each column of up to 64 words as a square, by swapping ever smaller corners."""
-    squares = np.zeros((64, lines.shape[1]), np.uint64)
-    squares[: len(lines)] = lines
+def _transpose_squares(squares: Words) -> None:
+    """Transpose each column of 64 words in place, by swapping ever smaller corners."""
     for side in (32, 16, 8, 4, 2, 1):
-        upper, lower = squares.reshape(-1, 2, side, lines.shape[1]).swapaxes(0, 1)
+        upper, lower = squares.reshape(-1, 2, side * squares.shape[1]).swapaxes(0, 1)
         low_halves = np.uint64((2**64 - 1) // (2**side + 1))
         difference = ((upper >> np.uint64(side)) ^ lower) & low_halves
         lower ^= difference
         upper ^= difference << np.uint64(side)
-    return squares
 
 
 def weighted_sums(words: Words, weights: NDArray[np.int64]) -> NDArray[np.int64]:

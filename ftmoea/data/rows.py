@@ -166,10 +166,11 @@ class _Rows:
         if column in self.foreign - roles.needed:
             names = [roles.names[c] for c in sorted(self.foreign - roles.needed)]
             options = " ".join(f"--ignore {shlex.quote(name)}" for name in names[:20])
-            counted = roles.count is None and number(cell) >= 0 and number(cell).is_integer()
+            if roles.count is None and number(cell) >= 0 and number(cell).is_integer():
+                options += ", or give --count if it counts observations"
             return (
-                f"{found}, nor is most of the column: leave out what is not an event, with "
-                f"{options}{', or give --count if it counts observations' * counted}"
+                f"{found}, nor is most of the column: write it as 0/1, or leave out "
+                f"what is no event with {options}"
             )
         if whole_row and not self.foreign:
             return f"{found}, and the row has no 0 or 1: delete it if it holds units or a remark"

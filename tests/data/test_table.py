@@ -14,7 +14,9 @@ from tests.oracles import evaluate
 from tests.strategies import trees
 
 
-@pytest.mark.parametrize("shape", [(1, 1), (64, 64), (65, 63), (130, 40_000), (33_000, 3)])
+@pytest.mark.parametrize(
+    "shape", [(1, 1), (64, 64), (65, 63), (130, 40_000), (33_000, 3), (40_001, 130), (5, 0)]
+)
 def test_transpose(shape):
     bits = np.random.default_rng(0).random(shape) < 0.5
     assert (transpose(pack(bits))[: shape[1]] == pack(bits.T)).all()
