@@ -12,12 +12,22 @@ from ftmoea.tree import FaultTree
 Order = tuple[str, ...]
 
 FORCE_ROUNDS = 20
+_COUNTLESS = 2**62  # occurrences can double with each level, and this keeps them cheap to add
 _SHARED_BITS = 4096  # further shared names reuse bits, which keeps memory linear
 
 
-def occurrences(tree: FaultTree) -> Counter[str]:
-    """How many times each event or gate is listed as an input. A shared gate lists its own once."""
+def uses(tree: FaultTree) -> Counter[str]:
+    """How many times each event or gate is listed as an input."""
     return Counter(child for gate in tree.gates.values() for child in gate.inputs)
+
+
+def occurrences(tree: FaultTree) -> Counter[str]:
+    """How often each event or gate would occur, were shared gates written out."""
+    counts = Counter([tree.top])
+    for name, gate in reversed(tree.gates.items()):
+        for child in gate.inputs:
+            counts[child] = min(counts[child] + counts[name], _COUNTLESS)
+    return counts
 
 
 def levels(tree: FaultTree) -> Iterator[list[str]]:
@@ -115,7 +125,7 @@ def _descend_greedily(
 
     `old` and `new` count the shared events and gates within it that have and have not been met.
     """
-    counts, leaves = occurrences(tree), _leaves(tree)
+    counts, leaves = uses(tree), _leaves(tree)
     shared = (name for name in leaves if counts[name] > 1)
     bit = {name: 1 << place % _SHARED_BITS for place, name in enumerate(shared)}
     within = {name: bit.get(name, 0) for name in leaves}

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from bddnn.ordering.heuristics import has_only_events, levels, occurrences
+from bddnn.ordering.heuristics import has_only_events, levels, occurrences, uses
 from bddnn.ordering.modules import split
 from ftmoea.tree import FaultTree, Kind
 
@@ -16,7 +16,8 @@ def repeated_events(tree: FaultTree) -> float:
 
 
 def repeated_occurrences(tree: FaultTree) -> float:
-    return _percent([count > 1 for count in _event_counts(tree) for _ in range(count)])
+    counts = _event_counts(tree)
+    return 100 * sum(count for count in counts if count > 1) / max(sum(counts), 1)
 
 
 def top_is_and(tree: FaultTree) -> float:
@@ -61,7 +62,7 @@ def largest_module(tree: FaultTree) -> float:
 
 
 def shared_gates(tree: FaultTree) -> float:
-    counts = occurrences(tree)
+    counts = uses(tree)
     return _percent([counts[gate] > 1 for gate in tree.gates])
 
 
@@ -75,7 +76,7 @@ def _percent(facts: list[bool]) -> float:
 
 def _event_counts(tree: FaultTree) -> list[int]:
     counts = occurrences(tree)
-    return [max(counts[event], 1) for event in tree.events]
+    return [counts[event] for event in tree.events]
 
 
 def _gates_by_level(tree: FaultTree) -> list[int]:

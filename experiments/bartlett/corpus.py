@@ -8,6 +8,7 @@ from typing import Any
 from bddnn.ordering.heuristics import BARTLETT, ORDERINGS
 from bddnn.selection.characteristics import CHARACTERISTICS, ELEVEN
 from bddnn.selection.labels import comparable, label
+from bddnn.selection.widths import estimate
 from ftmoea.tree.random import Shape, random_tree
 
 FEWEST_EVENTS, MOST_EVENTS = 6, 50
@@ -15,11 +16,12 @@ FEWEST_EVENTS, MOST_EVENTS = 6, 50
 
 def draw(training_trees: int, test_trees: int, seed: int) -> dict[str, Any]:
     """One seed's trees, the training trees first. No two seeds share a random stream."""
-    patterns, nodes = zip(*islice(_labelled(seed), training_trees + test_trees), strict=True)
-    return {"training_trees": training_trees, "patterns": list(patterns), "nodes": list(nodes)}
+    trees = list(islice(_labelled(seed), training_trees + test_trees))
+    columns = {key: [tree[key] for tree in trees] for key in trees[0]}
+    return {"training_trees": training_trees, **columns}
 
 
-def _labelled(seed: int) -> Iterator[tuple[list[float], list[int]]]:
+def _labelled(seed: int) -> Iterator[dict[str, Any]]:
     """Trees of AND and OR gates, without those on which every choice would be correct."""
     random = Random(seed)
     while True:
@@ -33,6 +35,11 @@ def _labelled(seed: int) -> Iterator[tuple[list[float], list[int]]]:
             locality=random.random(),
         )
         tree = random_tree(shape, random.getrandbits(64))
-        nodes = label(tree, (ORDERINGS[name](tree) for name in BARTLETT))
+        orders = [ORDERINGS[name](tree) for name in BARTLETT]
+        nodes = label(tree, orders)
         if comparable(nodes) and min(nodes) < max(nodes):
-            yield [CHARACTERISTICS[name](tree) for name in ELEVEN], nodes
+            yield {
+                "patterns": [CHARACTERISTICS[name](tree) for name in ELEVEN],
+                "nodes": nodes,
+                "least_estimate": int(estimate(tree, orders).nodes.argmin()),
+            }

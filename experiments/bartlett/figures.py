@@ -44,7 +44,7 @@ def inputs_kept(summaries: Summaries) -> Exhibit:
     made, panels = figure(1, 2, width=PAGE, height=2.6, sharey=True)
     for axes, study in zip(panels, studies, strict=True):
         _draw_accuracy(axes, study)
-    panels[0].set_ylabel("Correct choices (% of test trees)")
+    panels[0].set_ylabel("Correct choices (%)")
     made.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
     singles = " and ".join(dict.fromkeys(ordering_of(study.best_single()) for study in studies))
     caption = (

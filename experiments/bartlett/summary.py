@@ -15,6 +15,7 @@ from bddnn.selection.network import Array
 from experiments.results import Records, Summaries
 
 STUDIES = ("paper", "large")
+ESTIMATED = "the one of least estimated size"
 SCHEMES = [f"scheme {number}" for number in range(1, len(BARTLETT) + 1)]
 
 
@@ -24,17 +25,26 @@ def summarise(records: Records) -> dict[str, pd.DataFrame]:
         for point, record in records[study]:
             for table, row in _rows(record.result):
                 rows[table].append({"study": study, "seed": point["seed"], **row})
-    nodes = np.vstack([record.result["nodes"] for _, record in records["corpus"]])
-    best = excess(nodes) == 1
-    corpus = {
-        "ordering": BARTLETT,
+    corpus = _corpus([record.result for _, record in records["corpus"]])
+    return {name: pd.DataFrame(table) for name, table in rows.items()} | {"corpus": corpus}
+
+
+def _corpus(seeds: list[dict[str, Any]]) -> pd.DataFrame:
+    """Each ordering on all the trees, and last the choice of the least estimated size."""
+    nodes, choices = (
+        np.concatenate([s[key] for s in seeds]) for key in ("nodes", "least_estimate")
+    )
+    alone = (excess(nodes) == 1).sum(1) == 1
+    nodes = np.c_[nodes, nodes[np.arange(len(nodes)), choices]]
+    columns = {
+        "ordering": [*BARTLETT, ESTIMATED],
         "trees": len(nodes),
-        "best": best.sum(0),
-        "best_alone": best[best.sum(1) == 1].sum(0),
+        "best": (excess(nodes) == 1).sum(0),
+        "best_alone": (excess(nodes[alone]) == 1).sum(0),
         "median_nodes": np.median(nodes, axis=0),
         "regret": regret(excess(nodes)),
     }
-    return {name: pd.DataFrame(table) for name, table in {**rows, "corpus": corpus}.items()}
+    return pd.DataFrame(columns)
 
 
 def _rows(trial: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:

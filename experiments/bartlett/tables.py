@@ -15,10 +15,11 @@ from experiments.claims import mean
 from experiments.exhibit import Exhibit
 from experiments.results import Summaries
 
-NETWORKS = {
+LEARNERS = {
     "all": f"network, all {len(ELEVEN)} inputs",
     f"top {KEPT}": f"{KEPT}-{HIDDEN}-{len(SCHEMES)} network, top {KEPT} inputs",
     "bottom": f"{KEPT}-{HIDDEN}-{len(SCHEMES)} network, bottom {KEPT} inputs",
+    "forest": f"random forest, all {len(ELEVEN)} inputs",
 }
 
 
@@ -26,7 +27,7 @@ def corpus(summaries: Summaries) -> Exhibit:
     orderings = summaries["corpus"]
     trees = orderings.trees.iloc[0]
     table = {
-        "Scheme": range(1, len(orderings) + 1),
+        "Scheme": [*range(1, len(SCHEMES) + 1), ""],
         "Ordering": orderings.ordering,
         "Best or tied": (orderings.best / trees).map("{:.1%}".format),
         "Best alone": (orderings.best_alone / trees).map("{:.1%}".format),
@@ -37,9 +38,11 @@ def corpus(summaries: Summaries) -> Exhibit:
         f"The paper's trees are unpublished, so ours differ: {trees:,} random trees of "
         f"{FEWEST_EVENTS} to {MOST_EVENTS} events, with AND and OR gates and repeated events. "
         "A choice is correct when no other ordering gives fewer nodes. Trees on which all six tie "
-        f"are left out; on {1 - orderings.best_alone.sum() / trees:.0%} of the rest, two or more "
+        f"are left out; on {1 - orderings.best_alone[:-1].sum() / trees:.0%} of the rest, two or more "
         "tie for best. Regret is the geometric mean of nodes over the fewest. The orderings and "
-        "characteristics are our reading of the paper, which defines them only by reference."
+        "characteristics are our reading of the paper, which defines them only by reference. "
+        "The last row is not in the paper: it chooses among the six, with no training, by the "
+        "[size estimate](../docs/orderings.md#estimating-the-size-of-a-bdd)."
     )
     return Exhibit("The trees, and where each ordering wins", caption, pd.DataFrame(table))
 
@@ -86,7 +89,7 @@ def ranking(summaries: Summaries) -> Exhibit:
 def choices(summaries: Summaries) -> Exhibit:
     study, large = Study.both(summaries)
     tested = study.trials.test_trees.iloc[0]
-    names = NETWORKS | {scheme: f"always {ordering_of(scheme)}" for scheme in SCHEMES}
+    names = LEARNERS | {scheme: f"always {ordering_of(scheme)}" for scheme in SCHEMES}
     reported = dict.fromkeys(["all", f"top {KEPT}"], f"{paper.CORRECT} of {paper.TESTED}")
     rows = [
         {
@@ -106,7 +109,8 @@ def choices(summaries: Summaries) -> Exhibit:
         f"cross-validate over all the trees in {large.repeats}; folds share training trees, so "
         "their intervals are somewhat narrow. A fifth of the training trees decide when to stop "
         "and, for the first row, the hidden size. Each trial ranks the inputs anew, and no test "
-        "tree takes part in training, scaling, ranking or those decisions."
+        "tree takes part in training, scaling, ranking or those decisions. The bottom inputs "
+        "and the forest are controls, which the paper does not have."
     )
     return Exhibit("Correct choices", caption, pd.DataFrame(rows))
 

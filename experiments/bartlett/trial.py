@@ -1,9 +1,10 @@
 """The paper's experiment (section 3): train, rank the inputs, retrain on the best, and test."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from sklearn.ensemble import RandomForestRegressor
 
 from bddnn.selection.learning import Examples, Trainer, excess, regret, squared_error
 from bddnn.selection.network import Array, Network
@@ -35,20 +36,21 @@ def on_fold(
 def trial(
     training: Examples, test: Examples, trainer: Trainer, hidden_sizes: Sequence[int]
 ) -> dict[str, Any]:
-    """`test` only ever meets finished networks."""
+    """`test` only ever meets finished models."""
     network = trainer.best(training, hidden_sizes).network
     sensitivity = network.sensitivity(training.patterns)
     ranked = np.argsort(-sensitivity.mean(0), kind="stable")
 
     def retrained(inputs: Any) -> Array:
         smaller = trainer.fit(training.keeping(inputs), HIDDEN).network
-        return _excesses(smaller, test.keeping(inputs))
+        return _excesses(smaller.outputs, test.keeping(inputs))
 
     kept = {count: retrained(ranked[:count]) for count in range(1, len(ranked) + 1)}
     chosen = {
-        "all": _excesses(network, test),
+        "all": _excesses(network.outputs, test),
         **{f"top {count}": excesses for count, excesses in kept.items()},
         "bottom": retrained(ranked[-KEPT:]),
+        "forest": _excesses(_forest(training, trainer.seed).predict, test),
         **{f"scheme {k}": excesses for k, excesses in enumerate(excess(test.nodes).T, 1)},
     }
     top = training.keeping(ranked[:KEPT])
@@ -88,8 +90,14 @@ def permutation_importance(network: Network, examples: Examples, seed: int) -> l
     ]
 
 
-def _excesses(network: Network, test: Examples) -> Array:
-    choices = network.outputs(test.patterns).argmax(1)
+def _forest(training: Examples, seed: int) -> RandomForestRegressor:
+    """A control: whether another learner finds more in the same inputs and targets."""
+    forest = RandomForestRegressor(50, min_samples_leaf=20, max_features=0.5, random_state=seed)
+    return forest.fit(training.patterns, excess(training.nodes) == 1)
+
+
+def _excesses(scores: Callable[[Array], Array], test: Examples) -> Array:
+    choices = scores(test.patterns).argmax(1)
     return excess(test.nodes)[np.arange(len(test)), choices]
 
 

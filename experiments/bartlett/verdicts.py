@@ -7,9 +7,9 @@ import numpy as np
 from bddnn.selection.characteristics import ELEVEN
 from bddnn.selection.network import Array
 from experiments.bartlett import paper
-from experiments.bartlett.summary import Study, ranks, spearman
+from experiments.bartlett.summary import ESTIMATED, Study, ranks, spearman
 from experiments.bartlett.trial import HIDDEN, KEPT
-from experiments.claims import Claim, Interval, Verdict, mean, paired_ratio
+from experiments.claims import Claim, Interval, Verdict, mean, paired_ratio, proportion
 from experiments.results import Summaries
 
 ONE_TREE = 100 / paper.TESTED  # percentage points: the least difference that the paper could see
@@ -18,14 +18,25 @@ STRONG = 0.7  # a rank correlation
 
 def claims(summaries: Summaries) -> list[Claim]:
     corpus = summaries["corpus"]
-    most, trees = corpus.best.max(), corpus.trees.iloc[0]
+    trees, estimated = corpus.trees.iloc[0], corpus.ordering == ESTIMATED
+    most = corpus.best[~estimated].max()
     none_always = Claim(
         "1",
         "No single ordering always gives the smallest BDD",
         f"the best is best or tied on {most:,} of {trees:,} trees",
         Verdict.of(most < trees),
     )
-    return [none_always, *_repeated(*Study.both(summaries))]
+    study, large = Study.both(summaries)
+    informed = proportion(corpus.best[estimated].item(), trees)
+    eleven = mean(large.accuracy("all") / 100)
+    further = Claim(
+        "4",
+        "Further characteristics can improve the choice",
+        f"{informed:.1%} correct by estimated size, against {eleven:.1%} by the eleven",
+        informed.above(eleven.high),
+        f"The paper's future work, on all {trees:,} trees.",
+    )
+    return [none_always, *_repeated(study, large), further]
 
 
 def _repeated(study: Study, large: Study) -> Iterator[Claim]:
@@ -46,9 +57,9 @@ def _repeated(study: Study, large: Study) -> Iterator[Claim]:
     yield claim(
         "2.3",
         f"With eleven characteristics the network chooses correctly for {reported:.0f}% of trees",
-        "{:.1f}%",
-        lambda s: mean(s.accuracy("all")),
-        lambda found: found.above(reported - ONE_TREE),
+        "{:.1%}",
+        lambda s: mean(s.accuracy("all") / 100),
+        lambda found: found.above((reported - ONE_TREE) / 100),
         f"Judged as over {reported - ONE_TREE:.0f}%, on our trees, with ties counted as correct.",
     )
     yield claim(
@@ -106,7 +117,7 @@ def _repeated(study: Study, large: Study) -> Iterator[Claim]:
         "{:+.1f} points",
         lambda s: mean(s.accuracy(f"top {KEPT}") - s.accuracy("all")),
         lambda found: found.above(-ONE_TREE),
-        f"Judged as losing less than one tree in {paper.TESTED}.",
+        f"Judged as losing less than one tree in {paper.TESTED}; see also the bottom {KEPT}.",
     )
     yield claim(
         "3.3",
@@ -119,7 +130,7 @@ def _repeated(study: Study, large: Study) -> Iterator[Claim]:
     yield claim(
         "4",
         "The Jacobian finds the characteristics that matter",
-        f"the top {KEPT} choose {{:+.1f}} points better than the bottom {KEPT}",
+        f"{{:+.1f}} points for the top {KEPT} over the bottom {KEPT}",
         lambda s: mean(s.accuracy(f"top {KEPT}") - s.accuracy("bottom")),
         lambda found: found.above(0),
         "The paper has no such control.",

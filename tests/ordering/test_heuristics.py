@@ -44,6 +44,15 @@ def test_branches_that_share_events_end_up_together(name):
     assert nodes[name] < 0.7 * nodes["depth-first"]
 
 
+def test_an_event_under_a_shared_gate_is_repeated():
+    gates = {
+        "T": Gate(Kind.OR, ("a", "b", "L", "S")),
+        "L": Gate(Kind.AND, ("a", "S")),
+        "S": Gate(Kind.OR, ("b", "c")),
+    }
+    assert ORDERINGS["depth-first-repeated"](FaultTree("T", gates)) == ("b", "a", "c")
+
+
 @each_ordering
 @given(trees(negation=True, xor=True, constants=True, twice=True))
 def test_every_event_is_listed_once(ordering, tree):
@@ -63,7 +72,7 @@ def test_a_chain_of_10_000_gates_that_is_never_written_out(ordering):
     assert sorted(ordering(tree)) == sorted(tree.events)
 
 
-@pytest.mark.parametrize("name", ["baobab1", "chinese", "das9201", "isp9603", "isp9606"])
+@pytest.mark.parametrize("name", ["baobab1", "das9201", "edf9201", "isp9603", "isp9606"])
 def test_node_counts_on_industrial_trees(shared, name):
     with (shared / "aralia.csv").open() as file:
         known = next(row for row in csv.DictReader(file) if row["tree"] == name)

@@ -16,7 +16,7 @@ def test_the_worked_example():
     )
 
 
-def test_a_shared_gate_and_its_events_count_once():
+def test_a_shared_gate_counts_once_and_its_events_for_each_use():
     gates = {
         "T": Gate(Kind.AND, ("L", "R")),
         "L": Gate(Kind.OR, ("a", "S")),
@@ -25,7 +25,8 @@ def test_a_shared_gate_and_its_events_count_once():
     }
     expected = {
         "top gate is AND": 1,
-        "most occurrences": 1,
+        "most occurrences": 2,
+        "% occurrences repeated": 75,
         "gates with only events": 1,
         "gates with only gates": 1,
         "% gates shared": 25,

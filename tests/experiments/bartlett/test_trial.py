@@ -17,7 +17,12 @@ def planted(trees, seed, telling):
     patterns = np.random.default_rng(seed).normal(size=(trees, 11))
     nodes = np.full((trees, 6), 20)
     nodes[np.arange(trees), (patterns[:, telling] < 0).astype(int)] = 10
-    return {"training_trees": trees - 20, "patterns": patterns.tolist(), "nodes": nodes.tolist()}
+    return {
+        "training_trees": trees - 20,
+        "patterns": patterns.tolist(),
+        "nodes": nodes.tolist(),
+        "least_estimate": [0] * trees,
+    }
 
 
 def test_each_ordering_wins_alone_somewhere_and_no_tree_is_a_full_tie():
@@ -75,7 +80,7 @@ def test_verdicts_follow_the_data(telling, verdict):
 
     assert on("most influential") is verdict
     assert on("considerably better") is on("Jacobian finds") is Verdict.HOLDS
-    assert (on("basic events") is Verdict.FAILS) or telling != 6
+    assert on("Further characteristics") is Verdict.FAILS
 
 
 def test_the_papers_table_1_gives_its_averages_and_its_table_2():
