@@ -141,7 +141,8 @@ def benchmark(options: Namespace) -> None:
     with TemporaryDirectory() as scratch:
         prepare(Path(scratch))
         for case in cases():
-            start, runs = perf_counter(), []
+            start = perf_counter()
+            runs = [measure(case, Path(scratch))]
             while len(runs) < 3 and perf_counter() - start < REPEAT_FOR:
                 runs.append(measure(case, Path(scratch)))
             best = results[case.call] = min(runs, key=lambda run: run["seconds"])

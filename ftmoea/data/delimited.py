@@ -27,9 +27,9 @@ from ftmoea.data.grid import (
 from ftmoea.data.names import unguarded
 from ftmoea.errors import InputError
 
-_SEPARATORS = ",;\t| "
+_SEPARATORS = ",;\t|"
 _HEAD_BYTES = 2**20
-_SAMPLED_CELLS = 20  # of each first row, in choosing the separator
+_SAMPLED_CELLS = 20  # at each end of the first rows, in choosing the separator
 
 
 def csv_grid(path: Path, top: str | None, encoding: str) -> Grid:
@@ -39,7 +39,7 @@ def csv_grid(path: Path, top: str | None, encoding: str) -> Grid:
     source = path if path.is_file() else pa.py_buffer(path.read_bytes())  # a pipe is read once
     with pa.input_stream(source) as stream:
         start = _decode(stream.read(_HEAD_BYTES), encoding)
-    separator = max(_SEPARATORS, key=lambda candidate: _merit(start, candidate))
+    separator = _separator(start)
     records = _records(start, separator)
     head = [cells for cells, _ in records]
     check_size(0, max(map(len, head), default=0))
@@ -79,16 +79,22 @@ def _records(start: str, separator: str) -> list[tuple[list[str], int]]:
     return records
 
 
+def _separator(start: str) -> str:
+    """Names and remarks are full of spaces, so a space is tried only where nothing else serves."""
+    merits = {candidate: _merit(start, candidate) for candidate in _SEPARATORS}
+    best = max(merits, key=merits.__getitem__)
+    return " " if not merits[best][0] and _has_spaced_values(start) else best
+
+
+def _has_spaced_values(start: str) -> bool:
+    return any(is_observation(cells) for cells, _ in _records(start, " "))
+
+
 def _merit(start: str, separator: str) -> tuple[int, int]:
     """How well `separator` splits the first rows into 0s and 1s, or else into cells at all."""
     rows = [cells for cells, _ in _records(start, separator)]
-    cells = Counter(cell for row in rows for cell in row[:_SAMPLED_CELLS])
+    cells = Counter(cell for row in rows for cell in row[:_SAMPLED_CELLS] + row[-_SAMPLED_CELLS:])
     values = sum(times for cell, times in cells.items() if flag(cell) <= 1)
-    # Text is full of spaces, so they count as the separator only if nothing else splits it.
-    if separator == " " and any(
-        other in start.rstrip()[-1000:].rsplit("\n")[-1] for other in _SEPARATORS[:-1]
-    ):
-        return -1, 0
     return values, sum(map(len, rows))
 
 

@@ -48,10 +48,11 @@ def memory_grid(source: Any, extra: Mapping[str, Any]) -> Grid:
     labels = None
     if hasattr(source, "iloc") and source.ndim == 2:
         named, labels = list(source.items()), source.index
-    elif hasattr(source, "column_names"):
-        named = list(zip(source.column_names, source.columns, strict=True))
-    elif hasattr(source, "get_columns"):
-        named = [(column.name, column) for column in source.get_columns()]
+    elif hasattr(source, "__arrow_c_stream__") and hasattr(source, "columns"):  # Arrow, Polars
+        import pyarrow
+
+        table = pyarrow.table(source)
+        named = list(zip(table.column_names, table.columns, strict=True))
     elif isinstance(source, Mapping):
         named = list(source.items())
     else:

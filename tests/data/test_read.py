@@ -241,6 +241,11 @@ def test_names_that_look_like_values(saved):
     assert contents(table) == {("1", "No"): (1, 0), ("N", "Y"): (0, 1)}
 
 
+def test_the_separator_among_many_decimal_commas(saved):
+    rows = [[*(f"x{i}" for i in range(30)), *HEADER], *([*["1,5"] * 30, *row] for row in ROWS)]
+    assert contents(read_table(saved(lines(rows, ";")), ignore="x*")) == EXPECTED
+
+
 def test_contradictory_rows_are_noise(saved):
     table = read_table(saved("a,T\n1,1\n1,0\n1,1\n0,0\n"))
     assert contents(table) == {(): (0, 1), ("a",): (2, 1)}
