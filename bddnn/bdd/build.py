@@ -52,7 +52,7 @@ class Construction:
 
     def __init__(self, tree: FaultTree, order: Sequence[str], limit: int) -> None:
         self.tree = tree
-        self.steps, self._top = _plan(tree, order)
+        self.steps, self._top = plan(tree, order)
         self.done = 0  # steps
         self._first = 2 + len(tree.events)  # the slot of the first step
         self._last_use = {slot: at for at, (_, slots) in enumerate(self.steps) for slot in slots}
@@ -122,7 +122,7 @@ class Construction:
                     return
 
 
-def _plan(tree: FaultTree, order: Sequence[str]) -> tuple[list[Step], int]:
+def plan(tree: FaultTree, order: Sequence[str]) -> tuple[list[Step], int]:
     """The steps that compute the top event, and its slot."""
     slot = {event: number for number, event in enumerate(tree.events, 2)}
     level = {event: number for number, event in enumerate(order)}

@@ -1,0 +1,1 @@
+"""`bddnn analyze` beside SCRAM, for time, and beside CUDD's sifting, for nodes."""
