@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from os import PathLike
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -35,22 +35,22 @@ class CutSet(NamedTuple):
     probability: float | None  # that all of them fail
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False, eq=False)
 class Analysis:
     """What `analyze` found. A value is None where it is unknown, and `notes` then says why."""
 
-    tree: FaultTree = field(repr=False)
+    tree: FaultTree
     ordering: str
-    order: Order = field(repr=False)  # the events, first variable first
+    order: Order  # the events, first variable first
     nodes: int  # of the one reduced BDD of the whole tree under `order`
     probability: float | None
     cut_sets: int | None  # how many minimal ones there are
     seconds: float
     notes: tuple[str, ...]
-    _solution: Solution = field(repr=False, compare=False)
-    _probabilities: Mapping[str, float] | None = field(repr=False)
+    _solution: Solution
+    _probabilities: Mapping[str, float] | None
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         return "\n".join(report.as_lines(self, report.Parts()))
 
     def list_cut_sets(self, by: str | None = None) -> Iterator[CutSet]:

@@ -1,5 +1,8 @@
 """The `bddnn` command. The analysis is imported only to run, so `--help` answers at once."""
 
+import atexit
+import gc
+import os
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
@@ -13,6 +16,8 @@ from ftmoea.tree import Kind
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if argv is None:
+        _tune_process()
     parser = ArgumentParser(prog="bddnn", description="Analyse fault trees exactly, with BDDs.")
     parser.add_argument("--version", action="store_true", help="show the version and exit")
     parser.set_defaults(handler=lambda given: _no_command(parser, given))
@@ -47,6 +52,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     add("--sort", choices=["probability", "order"], help="of the list (default: probability)")
     add("--max-cut-sets", type=int, metavar="N", help="of the list (default: 1000; 0 for all)")
     return run(parser, argv)
+
+
+def _tune_process() -> None:
+    """Most analyses take less time than starting and ending Python's libraries, so trim those."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # no matrix here is worth a thread
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)  # spares the last collection
 
 
 def _no_command(parser: ArgumentParser, given: Namespace) -> None:

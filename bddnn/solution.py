@@ -7,6 +7,7 @@ from bddnn.bdd.build import build
 from bddnn.bdd.cutsets import minimal_cut_sets
 from bddnn.bdd.diagram import Diagram, stack
 from bddnn.bdd.expand import expand
+from bddnn.bdd.manager import NodeLimitError
 from bddnn.ordering import auto
 from bddnn.ordering.heuristics import ORDERINGS, Order
 from bddnn.ordering.modules import split
@@ -40,7 +41,11 @@ def solve(tree: FaultTree, ordering: str, limit: int, *, high_effort: bool = Fal
     else:
         order = ORDERINGS[ordering](tree)
     top = tree.top if tree.gates else f"{tree.top} alone"  # an event must not pass for a module
-    bdd = build(tree, order, limit).diagram(top)
+    try:
+        bdd = build(tree, order, limit).diagram(top)
+    except NodeLimitError:
+        what = f"under the ordering {ordering} (auto may do better), the BDD"
+        raise NodeLimitError.at(limit, what) from None
     return Solution(bdd, top, order, bdd.nodes, limit)
 
 

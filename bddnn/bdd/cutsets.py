@@ -47,13 +47,15 @@ def minimal_cut_sets(bdd: Diagram, limit: int) -> Diagram:
         result = known.get(key := sets << 32 | smaller)
         if result is None:
             if len(known) > most_known:
-                raise NodeLimitError(limit, "the diagram of the cut sets")
+                raise NodeLimitError.at(limit, "the diagram of the cut sets")
             if other[0] == height:
                 high, smaller = without(high, other[2]), other[1]
             result = known[key] = node(height, without(low, smaller), without(high, smaller))
         return result
 
-    def rule(variable: str, _: object) -> Callable[[int, int], int]:
+    def rule(variable: str, sets: list[int]) -> Callable[[int, int], int]:
+        if variable in bdd.roots and sets[bdd.roots[variable]] == FALSE:  # it can never fail
+            return lambda low, _: low
         height = heights[variable]
         return lambda low, high: node(height, low, without(high, low))
 

@@ -27,7 +27,7 @@ def expand(modules: Mapping[str, Diagram], top: str, limit: int) -> Diagram:
         """The entries of one copy for each pair of exits. It yields to have a variable tested."""
         module, copies = modules[name], len(exits)
         if count + copies * module.nodes > limit + 2:
-            raise NodeLimitError(limit)
+            raise NodeLimitError.at(limit)
         number = [pair[side] for side in (FALSE, TRUE) for pair in exits]  # by node, then by copy
         for variable, lows, highs in module.levels:
             pairs = [

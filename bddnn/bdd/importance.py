@@ -62,8 +62,8 @@ def _derivatives(
     def rule(variable: str, values: list[Decimal]) -> Callable[[Decimal, Decimal], Decimal]:
         if variable not in chance:
             chance[variable] = values[bdd.roots[variable]]
-        fails = chance[variable]
-        return lambda low, high: low + fails * (high - low)
+        fails, works = chance[variable], 1 - chance[variable]
+        return lambda low, high: works * low + fails * high
 
     values, nodes = bdd.fold(Decimal(0), Decimal(1), rule), bdd.unpacked()
     reach: dict[int, Decimal] = defaultdict(Decimal, {bdd.roots[top]: Decimal(1)})
@@ -100,7 +100,8 @@ def fussell_vesely(
         )
         wholes = export(manager, order, {name: unions[root] for name, root in zbdd.roots.items()})
         chance = {**root_probabilities(wholes, probabilities), **probabilities}
-        module_of, rests, batch, stored = {}, {}, {}, 0
+        rests: dict[str, float] = {}
+        module_of, batch, stored = {}, {}, 0
         for module, variable, rest in _rests_of_sets(manager, zbdd, unions):
             module_of[variable], batch[variable] = module, rest
             if variable == order[0] or manager.approx_num_inner_nodes() > stored + _BATCH:

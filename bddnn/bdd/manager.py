@@ -30,8 +30,9 @@ _DEEP_STACK = 255 << 20  # bytes; the most that Windows allows
 class NodeLimitError(InputError):
     """A diagram outgrew the node limit."""
 
-    def __init__(self, limit: int, what: str = "the BDD") -> None:
-        super().__init__(
+    @classmethod
+    def at(cls, limit: int, what: str = "the BDD") -> "NodeLimitError":
+        return cls(
             f"{what} needs more than {limit:,} nodes: raise --node-limit (about 60 bytes of "
             "memory a node), or analyse a part of the tree with --top"
         )
@@ -57,7 +58,7 @@ def within(limit: int, what: str, job: Callable[[int], T], depth: int) -> T:
             return on_deep_stack(lambda: job(allowed), depth)  # noqa: B023
         except DDMemoryError:
             continue
-    raise NodeLimitError(limit, what)
+    raise NodeLimitError.at(limit, what)
 
 
 def on_deep_stack(job: Callable[[], T], depth: int) -> T:

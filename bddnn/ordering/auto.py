@@ -73,7 +73,7 @@ def minimise(modules: Sequence[FaultTree], solved: Mapping[str, Diagram], limit:
 
 def _weighted_nodes(bdd: Diagram, weights: Mapping[str, float]) -> float:
     """A node that tests a module becomes a copy of the module's BDD, and weighs as much."""
-    return float(sum(len(lows) * weights.get(variable, 1) for variable, lows, _ in bdd.levels))
+    return sum(len(lows) * weights.get(variable, 1.0) for variable, lows, _ in bdd.levels) or 1.0
 
 
 def _is_plain(module: FaultTree) -> bool:

@@ -85,7 +85,8 @@ def _merge_nested(circuit: Circuit) -> Rewiring:
     changes: dict[int, list[int]] = {}
     while ands:
         gate, inputs = ands.popitem()  # from the top down
-        flat, todo = [], list(reversed(inputs))
+        flat: list[int] = []
+        todo = list(reversed(inputs))
         while todo:
             literal = todo.pop()
             if literal in ands and circuit.uses[literal] == 1:

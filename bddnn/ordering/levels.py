@@ -35,7 +35,7 @@ class Levels:
     def __init__(self, diagram: Diagram, weights: Mapping[str, float], compiled: bool) -> None:
         """A variable's weight is what each of its nodes costs, 1 by default.
 
-        Compiled swaps are some 300 times faster, once Numba has taken half a second to load.
+        Compiled swaps are hundreds of times faster, but first have to load Numba.
         """
         self._compiled = compiled
         self._names = diagram.order
@@ -128,10 +128,10 @@ class Levels:
         return Diagram(levels, {name: int(number[place]) for name, place in self._roots.items()})
 
     def _slide(self, first: int, size: int, steps: int, slack: float) -> tuple[int, float, int]:
-        arrays = self._pool, self._table, self._tally, self._slots, self._weights
-        move = first, size, steps, float(slack)
+        arrays: Any = self._pool, self._table, self._tally, self._slots, self._weights
+        move: Any = first, size, steps, float(slack)
         if not self._compiled:
-            return _slide(*map(memoryview, arrays), *move)
+            return _slide(*[array.data for array in arrays], *move)
         self._tally[WORK] += _SLIDE_WORK + len(self)
         return _compiled_slide()(*arrays, *move)
 
@@ -150,12 +150,18 @@ class Levels:
 
 @cache
 def _compiled_slide() -> Callable[..., tuple[int, float, int]]:
+    from numba import version_info
     from numba.extending import register_jitable
 
     from ftmoea.jit import jit
 
     register_jitable(_nrt=False)(_swap)
-    return jit(_nrt=False)(_slide)
+    kernel: Any = jit(_nrt=False)(_slide)
+    # Before it reads its cache, Numba loads the whole of its compiler, which takes longer than most
+    # analyses. A kernel that allocates nothing needs none of it, in the releases that were tried.
+    if version_info.short <= (0, 68) and hasattr(kernel._cache, "_load_overload"):
+        kernel._cache.load_overload = kernel._cache._load_overload
+    return kernel
 
 
 def _slide(

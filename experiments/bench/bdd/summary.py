@@ -19,7 +19,7 @@ def headlines(table: pd.DataFrame) -> Iterator[str]:
         yield f"  {row.tree}, after {row.seconds:.0f} s: {row.refusal}"
     if len(checked := table.dropna(subset="right")):
         wrong = checked.tree[~checked.right.astype(bool)]
-        yield f"Known values: {len(checked) - len(wrong)} of {len(checked)} right. {' '.join(wrong)}"
+        yield f"Known values: {len(checked)} trees checked; wrong: {', '.join(wrong) or 'none'}."
     if len(both := table.dropna(subset="scram_seconds")):
         ours, theirs = both.seconds.sum(), both.scram_seconds.sum()
         yield (
@@ -31,7 +31,7 @@ def headlines(table: pd.DataFrame) -> Iterator[str]:
             f"The {len(small)} small trees take a median of {small.seconds.median():.2f} s, "
             f"and at most {small.seconds.max():.2f} s."
         )
-    yield f"Nodes of auto against the best of six: {_ratio(solved.nodes, solved.best_of_six_nodes)}."
+    yield f"Auto against the best of six: {_ratio(solved.nodes, solved.best_of_six_nodes)}."
     yield f"High effort takes a median of {solved.high_seconds.median():.1f} s."
     large = solved[~(solved.best_of_six_nodes < LARGE)]
     for column, title in _CUDD.items():
