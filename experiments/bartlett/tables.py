@@ -26,6 +26,7 @@ LEARNERS = {
 def corpus(summaries: Summaries) -> Exhibit:
     orderings = summaries["corpus"]
     trees = orderings.trees.iloc[0]
+    tied = 1 - orderings.best_alone[:-1].sum() / trees
     table = {
         "Scheme": [*range(1, len(SCHEMES) + 1), ""],
         "Ordering": orderings.ordering,
@@ -38,8 +39,8 @@ def corpus(summaries: Summaries) -> Exhibit:
         f"The paper's trees are unpublished, so ours differ: {trees:,} random trees of "
         f"{FEWEST_EVENTS} to {MOST_EVENTS} events, with AND and OR gates and repeated events. "
         "A choice is correct when no other ordering gives fewer nodes. Trees on which all six tie "
-        f"are left out; on {1 - orderings.best_alone[:-1].sum() / trees:.0%} of the rest, two or more "
-        "tie for best. Regret is the geometric mean of nodes over the fewest. The orderings and "
+        f"are left out; on {tied:.0%} of the rest, two or more tie for best. "
+        "Regret is the geometric mean of nodes over the fewest. The orderings and "
         "characteristics are our reading of the paper, which defines them only by reference. "
         "The last row is not in the paper: it chooses among the six, with no training, by the "
         "[size estimate](../docs/orderings.md#estimating-the-size-of-a-bdd)."

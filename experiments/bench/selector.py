@@ -94,10 +94,12 @@ def draw(table: pd.DataFrame) -> Figure:
     made, (near, cost) = figure(1, 2, width=PAGE, height=2.9, sharey=True)
     table = table.sort_values("regret", ascending=False)
     colours = [GREY if name in ORDERINGS else BLUE for name in table.chooser]
-    _bars(near, table.chooser, 100 * table["within_5%"], colours, "{:.0f}")
-    near.set(xlabel="Within 5% of the fewest nodes (% of trees)", xlim=(0, 108))
-    _bars(cost, table.chooser, table.regret, colours, "{:.2f}")
-    cost.set(xlabel="Regret (nodes / fewest, geometric mean)", xlim=(1, None))
+    _bars(near, table.chooser, 100 * table["within_5%"], colours, "{:.1f}")
+    near.set(xlabel="Within 5% of the fewest nodes (% of trees)", xlim=(0, 112))
+    _bars(cost, table.chooser, table.regret, colours, "{:.3f}")
+    cost.set_xscale("log", base=2)
+    cost.set(xlabel="Regret (nodes / fewest, geometric mean)", xlim=(1, 1.6 * table.regret.max()))
+    cost.xaxis.set_major_formatter("{x:g}")
     made.suptitle(f"{table.set.iloc[0]}: {table.trees.iloc[0]:,} trees")
     return made
 
