@@ -11,7 +11,7 @@ from bddnn.selection.network import Array
 from bddnn.selection.widths import estimate
 from ftmoea.tree import FaultTree
 
-ESTIMATES = ("estimated nodes", "estimated width", "nodes without sharing", "least estimate")
+ESTIMATES = ("estimated nodes", "estimated width", "rough estimate", "least estimate")
 INPUTS = (*ESTIMATES, *CHARACTERISTICS, *ORDERINGS)  # an ordering's input is 1 in its own pattern
 
 

@@ -136,7 +136,10 @@ class Forks:
         groups = self.groups
         own = counts[:, groups.owners]
         seen = own[:, groups.owner_of]
-        if self.demands is not None:
+        if self.demands is None:
+            # At first the uses divide the remainders, or counts would square with each level.
+            seen[OPEN] **= 1 / np.bincount(groups.owner_of)[groups.owner_of, None]
+        else:
             total = groups.sum(self.demands)
             others = np.maximum(total[:, groups.owner_of] - self.demands, 0)
             seen = _weigh(seen, others)[0]

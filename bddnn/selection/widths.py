@@ -22,7 +22,7 @@ from bddnn.ordering.heuristics import Order
 from bddnn.selection.propagation import OPEN, Ands, Array, Forks, Votes
 from ftmoea.tree import FaultTree, Kind
 
-ROUNDS = 4
+ROUNDS = 5
 FEWEST_CUTS, MOST_CUTS = 4, 64  # of each order; large trees get fewer
 CELLS = 24_000  # cuts times slots, for each order
 DEEPEST = 200  # layers; each costs a millisecond
@@ -33,7 +33,7 @@ class Estimate(NamedTuple):
 
     nodes: Array
     width: Array  # remainders at the widest cut
-    unshared: Array  # nodes, if each use of an event or gate had a copy of its own
+    rough: Array  # nodes after the first round, before the uses of shared parts agree
 
 
 def estimate(tree: FaultTree, orders: Sequence[Order]) -> Estimate:
@@ -62,7 +62,9 @@ def estimate(tree: FaultTree, orders: Sequence[Order]) -> Estimate:
     def nodes(widths: Array, held: Array) -> Array:
         return np.log1p((widths[columns] * held[graph.leaf_of[lines], columns]).sum(1))
 
-    return Estimate(nodes(*rounds[-1]), np.log1p(rounds[-1][0][columns].max(1)), nodes(*rounds[0]))
+    # Where the rounds swing, a count can collapse to nothing, so the greater of two is believed.
+    settled = np.max([nodes(*late) for late in rounds[-2:]], axis=0)
+    return Estimate(settled, np.log1p(rounds[-1][0][columns].max(1)), nodes(*rounds[0]))
 
 
 class _Graph:

@@ -34,13 +34,13 @@ def test_the_widest_cut_of_pairs_that_are_pulled_apart():
     )
 
 
-def test_with_sharing_it_is_close_and_far_closer_than_ignoring_it():
+def test_with_sharing_it_is_close_and_closer_than_the_first_round():
     errors = []
     for tree in map(industrial_tree, range(30)):
         found, exact = estimate(tree, orders(tree)), np.array(label(tree, orders(tree)))
-        errors.append(abs([found.nodes, found.unshared] - np.log1p(exact))[:, exact < LIMIT])
-    propagated, unshared = np.median(np.hstack(errors), axis=1)
-    assert propagated < np.log(1.5) < unshared / 2
+        errors.append(abs([found.nodes, found.rough] - np.log1p(exact))[:, exact < LIMIT])
+    propagated, rough = np.median(np.hstack(errors), axis=1)
+    assert propagated < np.log(1.5) < rough
 
 
 @given(trees(negation=True, xor=True, constants=True, twice=True))
@@ -53,6 +53,13 @@ def test_astronomical_counts_stay_finite():
     tree = random_tree(Shape(1500, repeated=2, shared=0.8, voting=0.2, depth_bias=-1), 0)
     found = estimate(tree, [tree.events, ORDERINGS["top-down"](tree)])
     assert np.isfinite(found).all() and found.nodes.min() > np.log(1e6)
+
+
+def test_heavy_sharing_still_tells_orders_apart():
+    tree = random_tree(Shape(600, repeated=1, shared=0.9, depth_bias=-0.5, locality=0.8), 1)
+    tried = [ORDERINGS[name](tree) for name in ("depth-first", "top-down")]
+    depth_first, top_down = estimate(tree, tried).nodes
+    assert 2 * depth_first < top_down
 
 
 def test_a_very_deep_tree_is_not_estimated():
