@@ -22,9 +22,8 @@ from ftmoea.tree.names import listing
 if TYPE_CHECKING:
     from bddnn.bdd.importance import Importance
 
-EFFORTS = ("normal", "high")
-SORTS = ("probability", "order")
-
+_EFFORTS = ("normal", "high")
+_SORTS = ("probability", "order")
 _LARGEST_LIMIT = 2_000_000_000  # node numbers have 31 bits
 _LARGE = 100_000  # nodes; cut sets are found sooner by solving such a tree again, in modules
 _COMPARED = 5_000_000  # nodes; an ordering that needs more has lost
@@ -60,7 +59,7 @@ class Analysis:
         "order" (fewest events first). Each breaks the other's ties.
         """
         by = by or ("order" if self._probabilities is None else "probability")
-        _check_choice("sort", by, SORTS)
+        _check_choice("sort", by, _SORTS)
         known = self._known("sorting by probability") if by != "order" else self._probabilities
         # Whole numbers add up exactly. An impossible event outweighs all possible ones together.
         events, unit = self.tree.events, 2**48
@@ -82,9 +81,12 @@ class Analysis:
         known, solution = self._known("importance"), self._solution
         # The measures are the same under any order, and cost far less module by module.
         modular = solution if self.ordering == "auto" else solve(self.tree, "auto", solution.limit)
-        shares = fussell_vesely(modular.cut_sets, modular.top, known, solution.limit)
+        try:
+            shares = fussell_vesely(modular.cut_sets, modular.top, known, solution.limit)
+        except NodeLimitError:
+            shares = {}
         found = measures(modular.bdd, modular.top, known, shares)
-        return dict(sorted(found.items(), key=lambda item: -item[1].fussell_vesely))
+        return dict(sorted(found.items(), key=lambda item: -shares.get(item[0], 0)))
 
     def compare(self) -> dict[str, int | None]:
         """The nodes under each static ordering and under this analysis's; None for too many."""
@@ -119,7 +121,7 @@ def analyze(
     `effort="high"` searches for seconds, for the smallest BDD.
     """
     _check_choice("ordering", ordering, ORDERING_NAMES)
-    _check_choice("effort", effort, EFFORTS)
+    _check_choice("effort", effort, _EFFORTS)
     if effort == "high" and ordering != "auto":
         raise InputError(f"--effort high searches for an order, so leave out --ordering {ordering}")
     if not 1 <= node_limit <= _LARGEST_LIMIT:

@@ -90,6 +90,8 @@ def _analyze(given: Namespace) -> None:
         importance=analysis.importance() if given.importance else None,
         cut_sets=cut_sets,
     )
+    if any(found.fussell_vesely is None for found in (parts.importance or {}).values()):
+        notes.append("the exact Fussell-Vesely importance needs a higher --node-limit")
     if given.json:
         print_json(report.as_dict(analysis, parts))
     else:

@@ -48,10 +48,7 @@ def as_lines(analysis: "Analysis", parts: Parts) -> Iterator[str]:
         yield from _table(("Ordering", "Nodes"), rows)
     if parts.importance is not None:
         measures = [
-            (
-                printable(event),
-                *("undefined" if isnan(x) else f"{x:.6g}" for x in astuple(importance)),
-            )
+            (printable(event), *map(_measure, astuple(importance)))
             for event, importance in parts.importance.items()
         ]
         yield from _table(("Event", "Birnbaum", "Fussell-Vesely", "RAW", "RRW"), measures)
@@ -62,6 +59,10 @@ def as_lines(analysis: "Analysis", parts: Parts) -> Iterator[str]:
         for events, chance in parts.cut_sets:
             names = (event if event.isidentifier() else quote(event) for event in events)
             yield f"{len(events):5}  {f'{chance:11.5g}  ' if known else ''}{{{', '.join(names)}}}"
+
+
+def _measure(value: float | None) -> str:
+    return "unknown" if value is None else "undefined" if isnan(value) else f"{value:.6g}"
 
 
 def _count(count: int | None, otherwise: str) -> str:

@@ -7,6 +7,7 @@ from decimal import Decimal, localcontext
 from math import inf, nan
 
 from oxidd.bdd import BDDFunction, BDDManager
+from oxidd.util import DDMemoryError
 
 from bddnn.bdd.diagram import Diagram
 from bddnn.bdd.manager import export, new_manager, variables, within
@@ -22,11 +23,11 @@ _BATCH = 500_000  # nodes made between two exports
 class Importance:
     """With P the top event's probability, P1 that with the event failed, and P0 with it working.
 
-    A ratio of 0 to 0 is NaN.
+    A ratio of 0 to 0 is NaN. Fussell-Vesely's measure is None where it passes the node limit.
     """
 
     birnbaum: float  # P1 − P0
-    fussell_vesely: float  # P(a minimal cut set with the event has failed) / P(any has)
+    fussell_vesely: float | None  # P(a minimal cut set with the event has failed) / P(any has)
     raw: float  # risk achievement worth, P1 / P
     rrw: float  # risk reduction worth, P / P0
 
@@ -41,7 +42,7 @@ def measures(
         return {
             event: Importance(
                 birnbaum=float(slopes[event]) + 0.0,  # never -0.0
-                fussell_vesely=shares[event],
+                fussell_vesely=shares.get(event),
                 raw=_ratio(total + (1 - p) * slopes[event], total),
                 rrw=_ratio(total, total - p * slopes[event]),
             )
@@ -101,10 +102,12 @@ def fussell_vesely(
         wholes = export(manager, order, {name: unions[root] for name, root in zbdd.roots.items()})
         chance = {**root_probabilities(wholes, probabilities), **probabilities}
         rests: dict[str, float] = {}
-        module_of, batch, stored = {}, {}, 0
+        module_of, batch, stored, made = {}, {}, 0, 0
         for module, variable, rest in _rests_of_sets(manager, zbdd, unions):
             module_of[variable], batch[variable] = module, rest
             if variable == order[0] or manager.approx_num_inner_nodes() > stored + _BATCH:
+                if (made := made + manager.approx_num_inner_nodes()) > allowed:
+                    raise DDMemoryError  # the limit bounds the work of all batches together
                 rests |= root_probabilities(export(manager, order, batch), chance)
                 batch.clear()
                 manager.gc()

@@ -14,6 +14,7 @@ from ftmoea.tree import FaultTree, Kind
 
 _FEW_EVENTS = 16  # up to here it is quicker to build under these orderings than to ask the selector
 _USUAL = ("weighted-depth-first", "depth-first-repeated", "force")
+_LAST_RESORT = "frugal-depth-first"  # the steadiest on large industrial trees
 
 # The nodes allowed to each static order, and how many are still tried. Reordering while building
 # comes last, as a whole BDD sifts to fewer nodes than its parts do.
@@ -24,7 +25,7 @@ _WORTH_SIFTING = 10
 _WORTH_COMPILED = 5_000
 
 # Work is counted in nodes handled by swaps, of which a core does about 150 million a second.
-_INTERPRETED_WORK = 30_000  # for a whole tree; without Numba it takes a twentieth of a second
+_INTERPRETED_WORK = 30_000  # for a whole tree; without Numba it takes about a tenth of a second
 _SIFT_WORK = 200  # for each node of the BDD
 _LEAST_SIFT_WORK, _MOST_SIFT_WORK = 12_000_000, 150_000_000
 _HIGH_WORK = 500_000_000
@@ -100,7 +101,8 @@ def _solve(module: FaultTree, weights: Mapping[str, float], limit: int) -> Diagr
 
     from bddnn.ordering.dynamic import build_reordering
 
-    return build_reordering(module, orders[0], limit) or build(module, orders[0], limit).diagram()
+    bdd = build_reordering(module, orders[0], limit)
+    return bdd or build(module, ORDERINGS[_LAST_RESORT](module), limit).diagram()
 
 
 def _candidates(module: FaultTree) -> list[Order]:

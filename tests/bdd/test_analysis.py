@@ -154,6 +154,8 @@ def test_the_probability_survives_too_many_steps_for_the_cut_sets():
     assert analysis.probability == near(0.5 + math.comb(81, 40) / 2**81)
     assert analysis.cut_sets is None
     assert "the cut sets are not counted" in analysis.notes[0]
+    found = analysis.importance()["e0"]
+    assert (found.birnbaum, found.fussell_vesely) == (near(math.comb(80, 39) / 2**80), None)
 
 
 @pytest.mark.parametrize(
