@@ -30,8 +30,10 @@ def build_reordering(tree: FaultTree, order: Sequence[str], limit: int) -> Diagr
         budget = max(budget * 5 // 4 + 1, 3 * held.nodes)
         for target in [held.order, *_partings(held, construction.operands())]:
             moved, moving = reorder(held, target)
-            construction.resume(moved, _following(order, moved.order), min(budget, limit))
             spent += moving + _COPY_WORK * moved.nodes
+            if moved.nodes > min(budget, limit):
+                continue
+            construction.resume(moved, _following(order, moved.order), min(budget, limit))
             if construction.advance() or construction.done > step:
                 break
             budget += budget // 2

@@ -60,6 +60,14 @@ def test_reordering_builds_what_its_first_order_cannot():
     assert root_probabilities(bdd, tree.probabilities) == {tree.top: pytest.approx(1 - 0.75**30)}
 
 
+@pytest.mark.parametrize("limit", [40, 400, 1500, 6000])
+def test_reordering_near_the_limit_repeats_itself(limit):
+    tree = random_tree(Shape(60, repeated=0.6, shared=0.2), 1)
+    first, second = (build_reordering(tree, sorted(tree.events), limit) for _ in range(2))
+    assert (first and first.order) == (second and second.order)
+    assert first is None or first.nodes == rebuilt_nodes(tree, first.order)
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_nodes_are_those_of_the_reported_order(seed):
     tree = random_tree(Shape(40, repeated=0.4, voting=0.1, shared=0.2), seed)
