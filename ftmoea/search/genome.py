@@ -18,6 +18,8 @@ Genome = NDArray[np.int32]
 AND = 0
 OR = 1
 _KIND_BITS = 12
+ALWAYS = ~AND  # an AND of no inputs
+NEVER = ~OR
 
 
 @kernel
@@ -28,6 +30,10 @@ def gate(kind: int, arity: int) -> int:
 @kernel
 def is_gate(node: int) -> bool:
     return node < 0
+
+
+def gate_mask(tree: Genome) -> NDArray[np.bool_]:
+    return tree < 0
 
 
 @kernel

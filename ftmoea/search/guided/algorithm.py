@@ -1,6 +1,5 @@
-"""The guided search on pymoo's loop: lineages that descend and refine side by side."""
+"""The guided search on pymoo's loop: a population of lineages, and the best that any has found."""
 
-from collections.abc import Callable, Iterator
 from functools import cache
 from time import perf_counter
 
@@ -10,19 +9,25 @@ from pymoo.core.termination import Termination
 from ftmoea.data import FailureTable
 from ftmoea.data.packing import pack
 from ftmoea.search.bits import Stream
-from ftmoea.search.genome import arity_of, decode, is_gate
+from ftmoea.search.genome import decode, gate_mask
 from ftmoea.search.guided import diagnosis
-from ftmoea.search.guided.cost import dearer, error_bits
-from ftmoea.search.guided.descent import P, Step, constant, descend, polish, work_of
-from ftmoea.search.guided.fit import ROUNDING, Fit, bits_of, errors_of, measure
+from ftmoea.search.guided.cost import error_bits
+from ftmoea.search.guided.descent import constant, polish
+from ftmoea.search.guided.fit import ROUNDING, Fit, bits_of, errors_of, is_constant, measure
 from ftmoea.search.guided.front import Front, prunings
-from ftmoea.search.guided.problem import Problem
+from ftmoea.search.guided.lineage import Lineage
+from ftmoea.search.guided.problem import EXACT, Problem
 from ftmoea.search.guided.refinement import refine
+from ftmoea.search.guided.sites import add_sample
+from ftmoea.search.guided.stage import work_of
 from ftmoea.search.loop import Listener, Search
 from ftmoea.search.result import Candidate, Result
 
-_LEAST_TURN = 1_000_000  # the work of a lineage in a generation: about 15 ms
-_LARGE = 2**18  # words in all columns, from which there is memory and time for two lineages only
+_LARGE = 2**16  # words in all columns, from which two lineages do instead of four
+_LEAST_TURN = 300_000  # the work of a lineage in a generation
+_PATIENCE = 12_000_000  # a lineage's work without a better tree, unless lives agree on the best
+_FEW_ERRORS = 10  # nodes' worth of bits: up to here, a tree without errors is looked for too
+_FEW_ROWS = "The tree explains every observation, but there are so few that part may be chance."
 
 
 def search(
@@ -34,45 +39,17 @@ def search(
     callback: Listener | None = None,
 ) -> Result:
     """The tree with the shortest description of `table`. `callback` hears of each generation."""
-    _load_kernels()
     guided = Guided(table, seed=seed, time_limit=time_limit, jobs=jobs, callback=callback)
+    load_kernels()
     guided.solve()
     return guided.outcome()
-
-
-class Lineage:
-    """One search after another from a constant, each paused and resumed by its work."""
-
-    def __init__(self, problem: Problem, stream: Stream, failing: bool) -> None:
-        self.finished: list[float] = []  # the cost at which each search ended
-        self._steps = self._live(problem, stream, failing)
-
-    def advance(self, work: int, must_stop: Callable[[], bool]) -> list[Fit]:
-        """The trees met in so much work."""
-        fits: list[Fit] = []
-        while work > 0 and not (fits and must_stop()):
-            step = next(self._steps)
-            fits.append(step.fit)
-            work -= step.work
-        return fits
-
-    def _live(self, problem: Problem, stream: Stream, failing: bool) -> Iterator[Step]:
-        evidence, code = problem.evidence, problem.code
-        while True:
-            # With few rows, no first part of a tree pays for itself at the full price.
-            lure = dearer(problem.lure, (1.0, 0.7, 0.5)[len(self.finished) % 3])
-            fit = yield from descend(evidence, lure, constant(failing), stream)
-            for stage in (polish, refine, polish):
-                fit = yield from stage(evidence, code, fit, stream)
-            self.finished.append(bits_of(code, fit))
-            failing = not failing
 
 
 class Guided(Search):
     """Lineages have streams of their own and count work, not time, so threads change nothing."""
 
     champion: Fit  # the cheapest tree so far
-    hint: Fit  # the cheapest by the descents' code, which sees what merely raises the odds
+    hint: Fit  # the cheapest where raising the odds of failure counts
 
     def __init__(
         self,
@@ -92,14 +69,13 @@ class Guided(Search):
 
     def start(self) -> None:
         self.task = Problem.of(self.table, self.seed)
-        diagnosis.refuse_constant(self.task)
         evidence, code = self.task.evidence, self.task.code
-        self.turn = max(_LEAST_TURN, 32 * work_of(evidence, len(evidence.columns)))
-        count = 2 if evidence.columns.size >= _LARGE else int(P["L"])
-        self.lineages = [Lineage(self.task, self._stream(), bool(n % 2)) for n in range(count)]
+        self.turn = max(_LEAST_TURN, 16 * work_of(evidence, len(evidence.columns)))
+        count = 2 if evidence.columns.size >= _LARGE else 4
+        self.lineages = [Lineage(self.task, self._stream(), number) for number in range(count)]
         self.champion = self.hint = measure(evidence, constant(code.failures > code.survivals))
         self.front.offer(self.champion)
-        self._advance_lineages(1)
+        self._advance_lineages(0)
 
     def step(self) -> None:
         self._advance_lineages(self.turn)
@@ -108,24 +84,26 @@ class Guided(Search):
         return len(self.champion.tree), self._errors(self.champion)
 
     def outcome(self) -> Result:
-        """Fill in the front and check the fit, as far as time allows."""
-        began, notes = perf_counter(), ()
-        if not self.cut_short:
+        """Unless the search was cut short, fill in the front and check that a tree fits at all."""
+        began = perf_counter()
+        notes: tuple[str, ...] = ()
+        if self.cut_short:
+            chosen = self.hint if is_constant(self.champion) else self.champion
+        else:
             for fit in prunings(self.task.evidence, self.champion.tree):
                 self._consider(fit)
-            notes = diagnosis.check_monotone(self.task, self.champion, self._stream())
-        chosen = self.champion
-        if _is_constant(chosen) and self.cut_short:
-            chosen = self.hint
-        elif _is_constant(chosen):
-            chosen, notes = self._exact_on_few_rows(), (*notes, _FEW_ROWS)
-        front = [fit for fit in self.front if not _is_constant(fit)]
+            chosen = self._exact_on_few_rows() or self.champion
+            notes = diagnosis.check_monotone(self.task, chosen, self._stream())
+            notes += () if chosen is self.champion else (_FEW_ROWS,)
+            diagnosis.check_decisive(self.task, chosen, self.hint)
+        notes += diagnosis.note_twins(self.task, chosen)
+        self.front.offer(chosen, wins_ties=True)
+        front = [fit for fit in self.front if not is_constant(fit)] or [chosen]
         best = self._candidate(chosen)
         return Result(
             best.tree,
             best.errors,
-            front=tuple(best if _same(fit, chosen) else self._candidate(fit) for fit in front)
-            or (best,),
+            front=tuple(map(self._candidate, front)),
             generations=self.generations,
             seconds=self.seconds + perf_counter() - began,
             cut_short=self.cut_short,
@@ -133,27 +111,35 @@ class Guided(Search):
         )
 
     def _advance_lineages(self, work: int) -> None:
-        for fits in self.workers.map(
-            lambda line: line.advance(work, self.must_stop), self.lineages
-        ):
+        met = self.workers.map(lambda line: line.advance(work, self.must_stop), self.lineages)
+        for fits in met:
             for fit in fits:
                 self._consider(fit)
 
     def _consider(self, fit: Fit) -> None:
-        code, lure = self.task.code, self.task.lure
+        code, odds = self.task.code, self.task.odds
         self.front.offer(fit)
         if bits_of(code, fit) < bits_of(code, self.champion) - ROUNDING:
             self.champion, self.improved = fit, self.generations
-        if bits_of(lure, fit) < bits_of(lure, self.hint):
+        if bits_of(odds, fit) < bits_of(odds, self.hint):
             self.hint = fit
 
-    def _exact_on_few_rows(self) -> Fit:
-        """A tree without errors is still worth having if naming its events is shorter than the data."""
-        code, fit = self.task.code, list(self.front)[-1]
-        naming = (code.leaf - 2) * np.count_nonzero(~is_gate.py_func(fit.tree))
-        if errors_of(code, fit) or naming > error_bits(code, 0, 0):
-            raise diagnosis.refuse_unrelated(self.task, self.hint)
-        return fit
+    def _exact_on_few_rows(self) -> Fit | None:
+        """A tree without errors, if naming its further events is shorter than listing the errors.
+
+        On a handful of rows, the 2 bits a node for the tree's shape outweigh all the evidence.
+        """
+        evidence, code, champion = self.task.evidence, self.task.code, self.champion
+        listing = error_bits(code, champion.hits, champion.alarms)
+        if not 0 < listing < _FEW_ERRORS * code.leaf:
+            return None
+        exact = champion
+        for stage in (polish, refine):
+            *_, (exact, _) = stage(evidence, code._replace(toll=EXACT), exact, self._stream())
+        self.front.offer(exact)
+        further = (~gate_mask(exact.tree)).sum() - (~gate_mask(champion.tree)).sum()
+        naming = further * np.log2(len(self.table.events))
+        return exact if not errors_of(code, exact) and naming <= listing else None
 
     def _candidate(self, fit: Fit) -> Candidate:
         return Candidate(decode(fit.tree, self.table.events), self._errors(fit))
@@ -167,40 +153,31 @@ class Guided(Search):
         return self.random_state.integers(2**64, size=1, dtype=np.uint64)
 
 
-_FEW_ROWS = "The tree explains every observation, but there are so few that this may be chance."
-
-
-def _is_constant(fit: Fit) -> bool:
-    return is_gate(int(fit.tree[0])) and not arity_of(int(fit.tree[0]))
-
-
-def _same(one: Fit, other: Fit) -> bool:
-    return len(one.tree) == len(other.tree) and one.hits - one.alarms == other.hits - other.alarms
-
-
 class _Converged(Termination):
-    """The champion has stood for a while, and searches that ran to their end found no better."""
+    """Lives that began apart have ended at the champion's cost, or it has long stood unbeaten.
+
+    Several lives can end in one wrong place, so cheap lives must agree more often than dear ones.
+    """
 
     def _update(self, search: Guided) -> float:
         best = bits_of(search.task.code, search.champion)
         costs = [cost for lineage in search.lineages for cost in lineage.finished]
         agreeing = sum(cost < best + ROUNDING for cost in costs)
         idle = search.generations - search.improved
-        needed = P["G"] * _LEAST_TURN / search.turn
-        if agreeing < 2:
-            needed = max(3 * needed, search.improved / 2)
-        return min(
-            idle / needed, 1.0 if agreeing or len(costs) >= 2 * len(search.lineages) else 0.9
-        )
+        patience = _PATIENCE / search.turn
+        agreed = min(agreeing / 2, max(agreeing / 8, 4 * idle / patience))
+        stood = idle / max(patience, search.improved / 2)
+        return max(agreed, stood if agreeing or len(costs) >= 2 * len(search.lineages) else 0.0)
 
 
 @cache
-def _load_kernels() -> None:
-    """Off the clock, and before threads could queue for the compiler."""
+def load_kernels() -> None:
+    """Load or compile them off the clock, and before threads could queue for the compiler."""
     rows = (np.arange(8) >> np.arange(3)[:, None]) % 2
-    table = FailureTable.from_columns("abc", pack(rows), rows.sum(axis=0) >= 2)
-    problem, stream = Problem.of(table, 0), np.zeros(1, np.uint64)
-    lineage = Lineage(problem, stream, failing=False)
+    problem = Problem.of(FailureTable.from_columns("abc", pack(rows), rows.sum(axis=0) >= 2), 0)
+    stream = np.zeros(1, np.uint64)
+    lineage = Lineage(problem, stream, 0)
     while not lineage.finished:
-        fits = lineage.advance(1, bool)
-    list(prunings(problem.evidence, fits[0].tree))
+        fit = lineage.advance(0, bool)[0]
+    add_sample(fit.wrong, fit.wrong, 1, stream)  # so small a table needs no core
+    list(prunings(problem.evidence, fit.tree))

@@ -17,7 +17,6 @@ class Code(NamedTuple):
     by_verdict: bool  # whether errors are coded apart for the rows that fail the tree and the rest
     failures: int  # the weight of the evidence on each side
     survivals: int
-    dissent: int  # observations that contradict their row's majority, so that every tree errs
 
 
 def dearer(code: Code, factor: float) -> Code:
@@ -25,10 +24,9 @@ def dearer(code: Code, factor: float) -> Code:
 
 
 def narrowed(code: Code, part: Evidence) -> Code:
-    """The code for a part of the evidence, which bears its share of the dissent."""
+    """The code for a part of the evidence."""
     failures, survivals = totals(part)
-    share = (failures + survivals) / (code.failures + code.survivals)
-    return code._replace(failures=failures, survivals=survivals, dissent=int(share * code.dissent))
+    return code._replace(failures=failures, survivals=survivals)
 
 
 @inner
@@ -47,15 +45,13 @@ def error_bits(code: Code, hits: int, alarms: int) -> float:
     towards a rare top event long before it saves a single error.
     """
     misses, quiet = code.failures - hits, code.survivals - alarms
-    errors = float(misses + alarms + code.dissent)
+    errors = float(misses + alarms)
     if not code.by_verdict:
-        half = (code.failures + code.survivals) / 2 + code.dissent
+        half = (code.failures + code.survivals) / 2
         return entropy(min(errors, half), max(2 * half - errors, half)) + code.toll * errors
-    noise = code.dissent / 2
     if float(hits) * quiet < float(misses) * alarms:  # a tree that lowers the odds says nothing
-        hits, alarms, misses, quiet = 0, 0, code.failures, code.survivals
-    bits = entropy(hits + noise, alarms + noise) + entropy(misses + noise, quiet + noise)
-    return bits + code.toll * errors
+        return entropy(float(code.failures), float(code.survivals))
+    return entropy(float(hits), float(alarms)) + entropy(float(misses), float(quiet))
 
 
 @lean

@@ -12,8 +12,8 @@ from ftmoea.search.bits import Ints, inner, popcount
 class Evidence(NamedTuple):
     """Rows in strata of whole words. The rows of a stratum share a top event and a weight.
 
-    A row of weight 5 is listed in the strata of weights 1 and 4. Each stratum is shuffled, so
-    any stretch of it is a fair sample.
+    A row that failed 5 times and survived once is listed in the strata of weights 4, 1 and -1.
+    Each stratum is shuffled, so any stretch of it is a fair sample.
     """
 
     columns: Words  # [event, word]
@@ -24,13 +24,14 @@ class Evidence(NamedTuple):
     weights: Ints  # [stratum]: positive for failures, negative for survivals
 
 
-def lay_out(table: FailureTable, weights: Ints, random: np.random.Generator) -> Evidence:
-    """The table's rows, each counted `weights` times."""
+def lay_out(
+    table: FailureTable, failures: Ints, survivals: Ints, random: np.random.Generator
+) -> Evidence:
+    """The table's rows, each counted so many times as a failure and as a survival."""
     order = random.permutation(table.rows)
-    signed = np.where(unpack(table.top, table.rows), weights, -weights)[order]
     strata = {
-        sign << bit: order[(np.maximum(sign * signed, 0) >> bit) % 2 == 1]
-        for sign in (1, -1)
+        sign << bit: order[(weights >> bit) % 2 == 1]
+        for sign, weights in ((1, failures[order]), (-1, survivals[order]))
         for bit in range(int(weights.max()).bit_length())
     }
     return _stack(transpose(table.columns), len(table.events), strata)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ftmoea.data.packing import Words
 from ftmoea.search.bits import inner, kernel, lean
-from ftmoea.search.genome import Genome
+from ftmoea.search.genome import ALWAYS, NEVER, Genome
 from ftmoea.search.guided.cost import Code, error_bits, tree_bits
 from ftmoea.search.guided.evidence import Evidence, weigh
 from ftmoea.search.guided.signals import propagate
@@ -51,4 +51,8 @@ def saving(code: Code, fit: Fit, hits: int, alarms: int) -> float:
 
 
 def errors_of(code: Code, fit: Fit) -> int:
-    return code.failures - fit.hits + fit.alarms + code.dissent
+    return code.failures - fit.hits + fit.alarms
+
+
+def is_constant(fit: Fit) -> bool:
+    return fit.tree[0] in (ALWAYS, NEVER)

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ftmoea.search.genome import Genome
+from ftmoea.search.genome import ALWAYS, NEVER, Genome
 from ftmoea.search.guided.evidence import Evidence
 from ftmoea.search.guided.fit import Fit, measure
-from ftmoea.search.guided.rewriting import ALWAYS, NEVER, links, tidy
+from ftmoea.search.guided.rewriting import links, tidy
 from ftmoea.search.guided.sites import weigh_sites
 
 
@@ -15,10 +15,10 @@ class Front:
     def __init__(self) -> None:
         self._by_size: dict[int, Fit] = {}
 
-    def offer(self, fit: Fit) -> None:
+    def offer(self, fit: Fit, wins_ties: bool = False) -> None:
         known = self._by_size.get(len(fit.tree))
-        if known is None or fit.hits - fit.alarms > known.hits - known.alarms:
-            self._by_size[len(fit.tree)] = fit._replace(wrong=fit.wrong[:0].copy())
+        if known is None or fit.hits - fit.alarms + wins_ties > known.hits - known.alarms:
+            self._by_size[len(fit.tree)] = fit._replace(wrong=fit.wrong[:0].copy())  # no rows
 
     def __iter__(self) -> Iterator[Fit]:
         """By growing size, each with fewer errors than the last."""

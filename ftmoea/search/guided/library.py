@@ -6,7 +6,7 @@ import numpy as np
 
 from ftmoea.data.packing import Words, transpose
 from ftmoea.search.bits import Floats, Ints
-from ftmoea.search.genome import Genome, is_gate
+from ftmoea.search.genome import Genome, gate_mask
 from ftmoea.search.guided.cost import Code
 from ftmoea.search.guided.evidence import Evidence
 from ftmoea.search.guided.rewriting import subtree_hashes
@@ -41,6 +41,6 @@ def stock(evidence: Evidence, tree: Genome, code: Code) -> Library:
     bands = len(events) // 64
     rows = np.hstack([evidence.rows[:, :bands], transpose(columns[64 * bands :])])
     starts = np.concatenate([len(tree) + events, gates])
-    spent = np.append(0, np.cumsum(np.where(is_gate.py_func(nodes), code.gate, code.leaf)))
+    spent = np.append(0, np.cumsum(np.where(gate_mask(nodes), code.gate, code.leaf)))
     bits = spent[ends[starts]] - spent[starts]
     return Library(nodes, starts, ends[starts], hashes[starts], bits, columns, rows)

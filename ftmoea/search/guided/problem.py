@@ -6,12 +6,13 @@ from math import log2
 import numpy as np
 
 from ftmoea.data import FailureTable
+from ftmoea.data.packing import unpack
 from ftmoea.errors import NoTreeFitsError
+from ftmoea.search.cut_sets import is_monotone
 from ftmoea.search.guided.cost import Code
 from ftmoea.search.guided.evidence import Evidence, lay_out, totals
-from ftmoea.search.moea.cut_sets import is_monotone
 
-_EXACT = 1e6  # bits an error: more than any edit costs
+EXACT = 1e6  # bits an error: more than any edit costs
 
 
 @dataclass(frozen=True)
@@ -19,20 +20,23 @@ class Problem:
     table: FailureTable
     evidence: Evidence
     code: Code  # by which trees are chosen
-    lure: Code  # by which descents are led: it rewards a start, and taking out repeated events
+    odds: Code  # the same prices, but any tree that raises the odds of failure saves bits
+    lure: Code  # by which descents are led: `odds` with cheap gates, which favours factoring
 
     @classmethod
     def of(cls, table: FailureTable, seed: int) -> "Problem":
-        """A complete, monotone table must be explained in full, so there its counts play no part."""
-        events, dissent = len(table.events), int(table.dissent.sum())
-        exact = table.is_complete and not dissent and is_monotone(table.top, events)
-        weights = np.ones(table.rows, np.int64) if exact else table.counts - 2 * table.dissent
-        if not weights.any():
+        """A complete, monotone table must be explained in full, so its counts play no part."""
+        events, top = len(table.events), unpack(table.top, table.rows).astype(np.int64)
+        exact = table.is_complete and not table.dissent.any() and is_monotone(table.top, events)
+        failures = top if exact else table.failures
+        survivals = 1 - top if exact else table.counts - failures
+        if not failures.any() or not survivals.any():
             raise NoTreeFitsError(
-                "no fault tree fits: the top event is unrelated to the events "
-                "(in every row, it occurs as often as not)"
+                "no fault tree fits: the top event is constant "
+                f"(it occurs in {'every' if failures.any() else 'no'} observation)"
             )
-        evidence = lay_out(table, weights, np.random.default_rng(seed))
+        evidence = lay_out(table, failures, survivals, np.random.default_rng(seed))
         node = log2(events) + 2
-        code = Code(node, node, _EXACT * exact, False, *totals(evidence), dissent)
-        return cls(table, evidence, code, code._replace(gate=node / 3, toll=0.0, by_verdict=True))
+        code = Code(node, node, EXACT * exact, False, *totals(evidence))
+        odds = code._replace(toll=0.0, by_verdict=True)
+        return cls(table, evidence, code, odds, odds._replace(gate=node / 3))

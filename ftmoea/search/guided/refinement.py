@@ -4,33 +4,55 @@ import numpy as np
 
 from ftmoea.search.bits import Stream, below, kernel
 from ftmoea.search.genome import Genome, fingerprint
-from ftmoea.search.guided.cost import Code, narrowed
-from ftmoea.search.guided.descent import P, Stage, Step, work_of
+from ftmoea.search.guided.cost import Code, narrowed, tree_bits
 from ftmoea.search.guided.evidence import Evidence, restrict
 from ftmoea.search.guided.fit import ROUNDING, Fit, bits_of, measure
 from ftmoea.search.guided.growth import Effort
 from ftmoea.search.guided.library import Library, stock
+from ftmoea.search.guided.rewriting import links, tidy
 from ftmoea.search.guided.shake import shake
-from ftmoea.search.guided.sites import add_sample, sample_sites
+from ftmoea.search.guided.sites import add_sample, evidence_at, sample_sites, weigh_sites
+from ftmoea.search.guided.stage import STOCKING, Stage, Step, aside, work_of
 from ftmoea.search.guided.sweep import sweep
 
+_PART = 100  # nodes: the largest subtree that is refined by itself
+_CORE = 24  # rows from each site
+_PATIENCE = 3  # shakes in vain, for each node
+_MOST_WASTE = 60_000_000  # work in vain, which is what ends it on a large tree
 _BATCH = 16  # shakes between pauses
 
 
 def refine(evidence: Evidence, code: Code, fit: Fit, stream: Stream) -> Stage:
+    """Refine the subtrees of a large tree one by one, which is far cheaper, and then the whole."""
+    ends, parents = links(fit.tree)
+    sizes = ends - np.arange(len(ends))
+    largest = (sizes <= _PART) & (sizes[parents] > _PART) & (sizes > 6)
+    for node in np.flatnonzero(largest)[::-1].tolist():  # so that a change moves none still to come
+        spots = [2 * node, 2 * node + 1]
+        if not weigh_sites(evidence, fit.tree)[spots].any():
+            continue
+        part = evidence_at(evidence, fit.tree, spots, stream)
+        before, subtree, after = np.split(fit.tree, [node, ends[node]])
+        stage = _shake_and_mend(part, narrowed(code, part), measure(part, subtree), stream)
+        refined = yield from aside(stage, fit)
+        rival = measure(evidence, np.concatenate([before, refined.tree, after]))
+        fit = min(fit, rival, key=lambda fit: bits_of(code, fit))
+    return (yield from _shake_and_mend(evidence, code, fit._replace(tree=tidy(fit.tree)), stream))
+
+
+def _shake_and_mend(evidence: Evidence, code: Code, fit: Fit, stream: Stream) -> Stage:
     """Shake and mend until that has long been in vain.
 
     Most rows tell nothing about any one node, so the work is done on a core: a few rows from each
     site. A tree that wins there is checked on all rows. If it loses, the rows that it got wrong
     join the core.
     """
-    wanted = int(P["core"])
-    chosen = sample_sites(evidence, fit.tree, np.full(2 * len(fit.tree), wanted), stream)
+    chosen = sample_sites(evidence, fit.tree, np.full(2 * len(fit.tree), _CORE), stream)
     if 2 * np.bitwise_count(chosen).sum() > len(evidence.rows) or len(evidence.top) <= 64:
         chosen = evidence.present.copy()
     core, idle, wasted = restrict(evidence, chosen), 0, 0
     local, library = narrowed(code, core), stock(core, fit.tree, code)
-    while idle < P["pat"] * (len(fit.tree) + 20) and wasted < P["cap"]:
+    while idle < _PATIENCE * (len(fit.tree) + 2) and wasted < _MOST_WASTE:
         tree, shakes, nodes = _explore(core, library, local, measure(core, fit.tree), stream)
         work = work_of(core, nodes)
         idle, wasted = idle + shakes, wasted + work
@@ -38,14 +60,15 @@ def refine(evidence: Evidence, code: Code, fit: Fit, stream: Stream) -> Stage:
             rival, work = measure(evidence, tree), work + work_of(evidence, len(tree)) // 4
             gain = bits_of(code, fit) - bits_of(code, rival)
             if gain > ROUNDING:
-                idle = wasted = 0
+                # A large tree always has a little more to give, so patience returns by the gain.
+                idle, wasted = 0, int(wasted * max(0.0, 1 - 50 * gain / tree_bits(code, tree)))
             if gain > -ROUNDING:
                 fit = rival
             else:
-                add_sample(chosen, (rival.wrong ^ fit.wrong) & ~chosen, wanted, stream)
+                add_sample(chosen, (rival.wrong ^ fit.wrong) & ~chosen, _CORE, stream)
                 core = restrict(evidence, chosen)
             local, library = narrowed(code, core), stock(core, fit.tree, code)
-            work += 3 * work_of(core, len(tree))
+            work += STOCKING + 3 * work_of(core, len(tree))
         yield Step(fit, work)
     return fit
 

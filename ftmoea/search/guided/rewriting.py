@@ -5,7 +5,9 @@ import numpy as np
 from ftmoea.data.packing import Words
 from ftmoea.search.bits import Ints, inner, kernel
 from ftmoea.search.genome import (
+    ALWAYS,
     AND,
+    NEVER,
     OR,
     Genome,
     arity_of,
@@ -16,9 +18,7 @@ from ftmoea.search.genome import (
     link,
 )
 from ftmoea.search.guided.cost import Code, tree_bits
-
-ALWAYS = gate.py_func(AND, 0)
-NEVER = gate.py_func(OR, 0)
+from ftmoea.search.operators import copy
 
 
 @inner
@@ -51,9 +51,7 @@ def subtree_hashes(tree: Genome, ends: Ints) -> Words:
 @inner
 def put(out: Genome, length: int, nodes: Genome) -> int:
     """Append `nodes` to the `length` that `out` holds, and return the new length."""
-    for node in range(len(nodes)):
-        out[length + node] = nodes[node]
-    return length + len(nodes)
+    return copy(nodes, 0, len(nodes), out, length)
 
 
 @kernel
@@ -150,10 +148,10 @@ def _find(tree: Genome, ends: Ints, hashes: Words, node: int, child: int, like: 
 def _take_out(tree: Genome, ends: Ints, hashes: Words, node: int, first: int, like: int) -> Genome:
     """Group the inputs that have the factor `like`, and put all that they share before them."""
     kind = kind_of(tree[node])
-    children, holds = np.empty(arity_of(tree[node]), np.int64), np.zeros(len(tree), np.bool_)
-    holders = 0
-    for index in range(len(children)):
-        children[index] = child = ends[children[index - 1]] if index else node + 1
+    children, holds, holders = [node + 1], np.zeros(len(tree), np.bool_), 0
+    while ends[children[-1]] < ends[node]:
+        children.append(ends[children[-1]])
+    for child in children:
         holds[child] = _find(tree, ends, hashes, node, child, like) >= 0
         holders += holds[child]
     out = np.empty(2 * len(tree) + 2, np.int32)

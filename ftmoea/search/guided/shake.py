@@ -3,18 +3,16 @@
 import numpy as np
 
 from ftmoea.data.packing import Words
+from ftmoea.search import operators
 from ftmoea.search.bits import Ints, Stream, below, inner, kernel, uniform
-from ftmoea.search.genome import AND, OR, Genome, arity_of, is_gate, kind_of
+from ftmoea.search.genome import ALWAYS, AND, NEVER, OR, Genome, arity_of, is_gate, kind_of
 from ftmoea.search.guided.rewriting import (
-    ALWAYS,
-    NEVER,
     links,
     put,
     subtree_hashes,
     tidy,
     voting_gate,
 )
-from ftmoea.search.moea import operators
 
 
 @kernel

@@ -1,12 +1,19 @@
-"""Surveys of a tree's sites. Site 2n is where node n can rise, and site 2n + 1 where it can fall."""
+"""Surveys of a tree's sites. Site 2n is where node n can rise, and 2n + 1 where it can fall."""
 
 import numpy as np
 
 from ftmoea.data.packing import Words
 from ftmoea.search.bits import Ints, Stream, kernel, lean, uniform
 from ftmoea.search.genome import Genome
-from ftmoea.search.guided.evidence import Evidence, count, weigh
+from ftmoea.search.guided.evidence import Evidence, count, restrict, weigh
 from ftmoea.search.guided.signals import observe, propagate, site
+
+
+def evidence_at(evidence: Evidence, tree: Genome, spots: list[int], stream: Stream) -> Evidence:
+    """The evidence of these sites' rows alone. There must be some."""
+    wanted = np.zeros(2 * len(tree), np.int64)
+    wanted[spots] = len(evidence.rows)
+    return restrict(evidence, sample_sites(evidence, tree, wanted, stream))
 
 
 @kernel

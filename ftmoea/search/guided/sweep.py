@@ -33,7 +33,7 @@ def sweep(
     _propose(evidence, library, code, effort, signals, fit, edits, promises, scratch, stream)
     hashes, floor = subtree_hashes(tree, signals.ends), ROUNDING
     while True:
-        node = np.argmax(promises)
+        node = int(np.argmax(promises))
         promise, promises[node] = promises[node], 0.0
         floor = max(floor, promise * effort.floor)
         if promise <= floor:

@@ -11,8 +11,8 @@ import numpy as np
 
 from ftmoea.data import FailureTable
 from ftmoea.data.packing import Words, pack, unpack
+from ftmoea.search import cut_sets
 from ftmoea.search.bits import Floats, Ints
-from ftmoea.search.moea import cut_sets
 from ftmoea.search.moea.evaluation import overlaps
 
 

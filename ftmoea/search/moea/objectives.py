@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from ftmoea.data import FailureTable
 from ftmoea.errors import InputError
 from ftmoea.search.bits import Floats
-from ftmoea.search.moea.cut_sets import rv_coefficients
+from ftmoea.search.cut_sets import rv_coefficients
 from ftmoea.search.moea.measures import Predictions, Reference
 from ftmoea.tree import FaultTree, Kind
 

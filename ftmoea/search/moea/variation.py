@@ -4,9 +4,9 @@ import numpy as np
 
 from ftmoea.data.packing import Words
 from ftmoea.errors import InputError
+from ftmoea.search import operators as op
 from ftmoea.search.bits import Ints, Stream, lean, mix
 from ftmoea.search.genome import AND, OR, Genome, fingerprint, gate, link, subtree_end
-from ftmoea.search.moea import operators as op
 from ftmoea.search.moea.forest import Forest
 from ftmoea.search.moea.settings import Settings
 from ftmoea.search.workers import Workers

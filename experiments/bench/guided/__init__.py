@@ -1,0 +1,1 @@
+"""The guided search against its peers, on rows simulated from known trees."""

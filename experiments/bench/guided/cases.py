@@ -1,0 +1,79 @@
+"""The known trees, and the rows that are simulated from each."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ftmoea.data.simulate import draw
+from ftmoea.tree import FaultTree, Kind
+from ftmoea.tree.files import read_tree
+from ftmoea.tree.random import Shape, random_tree
+
+TOP_PROBABILITY = 0.3
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    shape: Shape
+    rows: int
+    noise: float = 0.02
+    decoys: int = 0
+    group: str = "recovery"  # or the quantity that a sweep varies
+
+
+def _shape(events: int) -> Shape:
+    return Shape(events, repeated=0.18, top_probability=TOP_PROBABILITY)
+
+
+CASES = (
+    Case("small", _shape(20), 20_000),
+    Case("few-rows", _shape(30), 2_000, decoys=10),
+    Case("noisy", _shape(50), 100_000, noise=0.1, decoys=20),
+    Case("rare", replace(_shape(50), top_probability=0.02), 100_000, noise=0.002),
+    Case("voting", replace(_shape(50), voting=0.3), 100_000),
+    Case("large", _shape(100), 100_000),
+    Case("huge", _shape(300), 200_000),
+    Case("giant", _shape(1000), 500_000, noise=0.01),
+    Case("wide", replace(_shape(100), widths=(6, 14)), 50_000, group="unlike"),
+    Case("chain", replace(_shape(40), depth_bias=0.9), 50_000, group="unlike"),
+    Case("shared", replace(_shape(50), shared=0.2), 50_000, group="unlike"),
+    *(Case(f"{n} events", _shape(n), 30_000, group="events") for n in (10, 20, 40, 80, 160)),
+    *(Case(f"{n} rows", _shape(40), n, group="rows") for n in (500, 2_000, 8_000, 32_000)),
+    *(Case(f"noise {p}", _shape(40), 10_000, p, group="noise") for p in (0, 0.05, 0.1, 0.2, 0.3)),
+)
+
+
+def generated(repeats: int) -> Iterator[tuple[Case, str, FaultTree]]:
+    """Each case with fresh trees, and their names."""
+    for case in CASES:
+        for seed in range(1, repeats + 1):
+            yield case, f"seed {seed}", random_tree(case.shape, seed)
+
+
+def given(folder: Path) -> Iterator[tuple[Case, str, FaultTree]]:
+    """The trees of a folder that are named after a case, as in small-1.dft."""
+    for case in CASES:
+        for path in sorted(folder.glob(f"{case.name}-*.dft")):
+            yield replace(case, group="given"), path.stem, read_tree(path)
+
+
+def industrial(folder: Path, most_events: int = 150) -> Iterator[tuple[Case, str, FaultTree]]:
+    """The smaller coherent trees of a folder, with probabilities raised until failures are seen."""
+    for path in sorted(folder.glob("*.xml")):
+        tree = read_tree(path)
+        kinds = {gate.kind for gate in tree.gates.values()}
+        if len(tree.events) <= most_events and not kinds & {Kind.NOT, Kind.XOR}:
+            case = Case("industrial", Shape(len(tree.events)), 50_000, group="unlike")
+            yield case, path.stem, _raised(tree)
+
+
+def _raised(tree: FaultTree) -> FaultTree:
+    """The tree with the one probability for all events that gives `TOP_PROBABILITY`."""
+    low, high = 0.0, 1.0
+    for _ in range(12):
+        middle = (low + high) / 2
+        tree = replace(tree, probabilities=dict.fromkeys(tree.events, middle), rates={})
+        rare = draw(tree, 10_000)[2].mean() < TOP_PROBABILITY
+        low, high = (middle, high) if rare else (low, middle)
+    return tree

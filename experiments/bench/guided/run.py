@@ -1,0 +1,65 @@
+"""Error, size and time of the guided search and its peers, on rows simulated from known trees."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from experiments.bench.guided import cases, summary
+from experiments.bench.guided.methods import METHODS
+from ftmoea import command
+from ftmoea.data.simulate import draw, simulate
+from ftmoea.output import atomic
+from ftmoea.tree import FaultTree
+
+_MOST_CELLS = 10**8  # for the peers: scikit-learn holds 8 bytes a cell
+_MOST_CELLS_AGAIN = 2 * 10**6  # above this, the slow peers learn a case's first tree only
+
+
+def measurements(trees: Iterable[tuple[cases.Case, str, FaultTree]]) -> Iterator[dict[str, Any]]:
+    compared = set()
+    for case, name, tree in trees:
+        rows = draw(tree, case.rows, noise=case.noise, decoys=case.decoys, seed=1)
+        test = simulate(tree, summary.TEST_ROWS, decoys=case.decoys, seed=2)
+        most = _MOST_CELLS_AGAIN if case.name in compared else _MOST_CELLS
+        compared.add(case.name)
+        facts = {"group": case.group, "case": case.name, "tree": name, "true_size": tree.size}
+        facts |= {"events": len(tree.events), "rows": case.rows, "noise": case.noise}
+        for method, learn in METHODS.items():
+            if method == "guided search" or len(tree.events) * case.rows <= most:
+                outcome = learn(rows, test)
+                print(f"{case.name}, {name}, {method}: {outcome}", file=sys.stderr)
+                yield {**facts, "method": method, **asdict(outcome)}
+
+
+def benchmark(given: Namespace) -> None:
+    trees = chain(
+        cases.generated(given.repeats),
+        cases.given(given.trees) if given.trees else (),
+        cases.industrial(given.industrial) if given.industrial else (),
+    )
+    chosen = (entry for entry in trees if not given.only or entry[0].group in given.only)
+    runs = pd.DataFrame(measurements(chosen)).astype({"size": "Int64"})
+    given.output.mkdir(parents=True, exist_ok=True)
+    with atomic(given.output / "guided.csv") as path:
+        runs.round({"seconds": 3, "error": 6}).to_csv(path, index=False)
+    if not given.only:
+        summary.draw(runs, given.output / "guided.png")
+    print(summary.table(runs))
+
+
+def main(arguments: list[str] | None = None) -> int:
+    parser = ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("--repeats", type=int, default=3, help="fresh trees for each case")
+    add("--trees", type=Path, help="a folder of further trees, named as in small-1.dft")
+    add("--industrial", type=Path, help="a folder of Open-PSA trees to simulate rows from")
+    add("--only", nargs="+", metavar="GROUP", help="such as recovery, unlike, given or rows")
+    add("--output", type=Path, default=Path("results/bench"))
+    parser.set_defaults(handler=benchmark)
+    return command.run(parser, arguments)

@@ -1,0 +1,123 @@
+"""The kernels against plain evaluation, on complete tables of small random trees."""
+
+from math import comb, log2
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ftmoea.data import FailureTable
+from ftmoea.data.packing import pack, unpack
+from ftmoea.search.genome import ALWAYS, NEVER, decode, subtree_end
+from ftmoea.search.guided.cost import error_bits, tree_bits
+from ftmoea.search.guided.descent import sweep_once
+from ftmoea.search.guided.evidence import restrict, totals
+from ftmoea.search.guided.fit import bits_of, errors_of, measure
+from ftmoea.search.guided.problem import Problem
+from ftmoea.search.guided.rewriting import factor, tidy
+from ftmoea.search.guided.shake import shake
+from ftmoea.search.guided.sites import weigh_sites
+from tests import oracles
+from tests.search.genomes import encode
+from tests.strategies import trees
+
+EVENTS = [f"e{i}" for i in range(6)]
+ROWS = (np.arange(64) >> np.arange(6)[:, None]) % 2 == 1
+FAILED = [{event for event, bit in zip(EVENTS, row, strict=True) if bit} for row in ROWS.T]
+genomes = trees(constants=True, twice=True).map(lambda tree: encode(str(tree), EVENTS))
+seeds = st.integers(0, 2**32)
+
+
+def plain(genome):
+    tree = decode(genome, EVENTS)
+    return np.array([oracles.evaluate(tree, failed) for failed in FAILED])
+
+
+def noisy(genome, seed):
+    """A problem that the genome nearly solves, with its top event and counts."""
+    random = np.random.default_rng(seed)
+    top, counts = plain(genome) ^ (random.random(64) < 0.1), random.integers(1, 40, 64)
+    top[0], top[-1] = True, False  # never monotone, so counts matter
+    return Problem.of(FailureTable.from_columns(EVENTS, pack(ROWS), top, counts), seed), top, counts
+
+
+def stream(seed):
+    return np.array([seed], np.uint64)
+
+
+@given(genomes, genomes, seeds)
+def test_errors_are_the_counts_of_the_wrong_rows(truth, genome, seed):
+    problem, top, counts = noisy(truth, seed)
+    fit = measure(problem.evidence, genome)
+    assert errors_of(problem.code, fit) == counts[plain(genome) != top].sum()
+
+
+@given(genomes, genomes, seeds)
+def test_a_site_is_the_rows_that_a_constant_at_its_node_would_flip(truth, genome, seed):
+    problem, top, counts = noisy(truth, seed)
+    weights, before = weigh_sites(problem.evidence, genome), plain(genome)
+    for node in range(min(len(genome), 12)):
+        for falling, constant in enumerate([ALWAYS, NEVER]):
+            forced = np.r_[genome[:node], constant, genome[subtree_end(genome, node) :]]
+            flipped = plain(forced.astype(np.int32)) != before
+            expected = [counts[flipped & side].sum() for side in (before != top, before == top)]
+            assert weights[2 * node + falling].tolist() == expected
+
+
+@given(genomes, seeds)
+def test_rewrites_keep_the_function_and_cost_no_more(genome, seed):
+    problem, _, _ = noisy(genome, seed)
+    for code in (problem.code, problem.lure):
+        rewritten = factor(tidy(genome), code)
+        assert (plain(rewritten) == plain(genome)).all()
+        assert tree_bits(code, rewritten) <= tree_bits(code, genome)
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("OR(AND(e0,e1),AND(e0,e2))", "AND(e0,OR(e1,e2))"),
+        ("AND(OR(e0,e1,e2),OR(e1,e0,e3),e4)", "AND(OR(e0,e1,AND(e2,e3)),e4)"),
+        ("OR(e0,AND(e0,e1))", "e0"),
+        ("VOT2(e0,AND(),OR(e1,e2))", "OR(e0,e1,e2)"),
+        ("VOT2(e0,OR(),AND(e1,e2))", "AND(e0,e1,e2)"),
+    ],
+)
+def test_rewrites_shorten(before, after):
+    genome = encode(before, EVENTS)
+    assert str(decode(factor(tidy(genome), noisy(genome, 0)[0].code), EVENTS)) == after
+
+
+@given(genomes, genomes, seeds, st.booleans())
+def test_a_sweep_reports_its_tree_truly_and_costs_no_more(truth, start, seed, moving):
+    problem, top, counts = noisy(truth, seed)
+    evidence, code, fit = problem.evidence, problem.code, measure(problem.evidence, tidy(start))
+    for _ in range(3):
+        swept = sweep_once(evidence, code, fit, stream(seed), moving=moving, voting=True).fit
+        assert errors_of(code, swept) == counts[plain(swept.tree) != top].sum()
+        assert bits_of(code, swept) <= bits_of(code, fit)
+        fit = swept
+
+
+@given(genomes, seeds)
+def test_shaking_leaves_a_whole_tree(genome, seed):
+    random = stream(seed)
+    for _ in range(20):
+        shaken, start, end = shake(tidy(genome), random)
+        assert subtree_end(shaken, 0) == len(shaken) == decode(shaken, EVENTS).size
+        assert end == subtree_end(tidy(genome), start)
+
+
+@given(genomes, seeds)
+def test_restricting_keeps_the_weights_of_the_chosen_rows(truth, seed):
+    problem, top, counts = noisy(truth, seed)
+    evidence = problem.evidence
+    part = restrict(evidence, evidence.columns[2] & evidence.present)
+    assert totals(part) == (counts[ROWS[2] & top].sum(), counts[ROWS[2] & ~top].sum())
+    assert unpack(part.columns[2], len(part.rows))[unpack(part.present, len(part.rows))].all()
+
+
+def test_error_bits_are_about_the_choice_of_the_wrong_observations():
+    code = noisy(encode("OR(e0,e1)", EVENTS), 0)[0].code._replace(failures=4000, survivals=6000)
+    assert error_bits(code, 3900, 150) == pytest.approx(log2(comb(10_000, 250)), rel=0.005)

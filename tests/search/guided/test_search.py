@@ -1,0 +1,181 @@
+import signal
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from hypothesis import assume, given, settings
+
+from ftmoea.data import FailureTable
+from ftmoea.data.packing import pack
+from ftmoea.data.read import read_table
+from ftmoea.data.simulate import complete_table, simulate
+from ftmoea.errors import NoTreeFitsError
+from ftmoea.search.guided import search
+from ftmoea.tree.expression import parse_expression
+from ftmoea.tree.files import read_tree
+from ftmoea.tree.random import Shape, random_tree
+from tests import oracles
+from tests.strategies import trees
+
+
+def observed(rule, rows=4000, events=6, seed=0):
+    """A table whose top event is `rule(columns, chance)`, with `chance` uniform in [0, 1)."""
+    random = np.random.default_rng(seed)
+    columns = random.random((events, rows)) < 0.5
+    top = rule(columns, random.random(rows))
+    return FailureTable.from_columns([f"e{i}" for i in range(events)], pack(columns), top)
+
+
+def error(found, truth, decoys=0):
+    return simulate(truth, 100_000, decoys=decoys, seed=99).errors(found) / 100_000
+
+
+@settings(max_examples=30)
+@given(trees(max_events=7))
+def test_a_complete_table_gets_an_exact_tree_no_larger_than_its_own(tree):
+    assume(oracles.evaluate(tree, set(tree.events)))
+    result = search(complete_table(tree), jobs=1)
+    assert result.errors == 0
+    assert oracles.equivalent(result.tree, tree)
+    assert result.size <= tree.size
+
+
+@pytest.mark.parametrize("count", [0, 1])
+def test_a_complete_table_is_exact_however_rare_a_row(count):
+    tree = parse_expression("OR(a,AND(b,c,d,e,f,g,h,i,j,k))")
+    table = complete_table(tree, 10**7)
+    counts = table.counts.copy()
+    counts[-2] = count  # the one row that shows the long cut set
+    assert oracles.equivalent(search(replace(table, counts=counts)).tree, tree)
+
+
+def test_an_arbitrary_monotone_function_is_exact():
+    random = np.random.default_rng(3)
+    cut_sets = [random.choice(9, 4, replace=False) for _ in range(25)]
+    text = ",".join(f"AND({','.join(f'e{i}' for i in cut)})" for cut in cut_sets)
+    tree = parse_expression(f"OR({text})")
+    assert oracles.equivalent(search(complete_table(tree)).tree, tree)
+
+
+@pytest.mark.parametrize(
+    ("shape", "rows", "noise", "decoys"),
+    [
+        (Shape(20), 20_000, 0.02, 0),
+        (Shape(30), 30_000, 0.1, 15),
+        (Shape(30, voting=0.5), 30_000, 0.02, 0),
+        (Shape(25, top_probability=0.02), 60_000, 0.002, 0),
+        (Shape(60, widths=(6, 12)), 30_000, 0.02, 0),
+        (Shape(100), 60_000, 0.02, 0),
+    ],
+)
+def test_recovers_a_tree_from_noisy_rows(shape, rows, noise, decoys):
+    truth = random_tree(shape, seed=11)
+    result = search(simulate(truth, rows, noise=noise, decoys=decoys, seed=1))
+    assert error(result.tree, truth, decoys) <= 0.0005
+    assert result.size <= 1.02 * truth.size
+    assert set(result.tree.events) <= set(truth.events)
+    assert not result.cut_short
+    assert not result.notes
+
+
+def test_counts_are_weights():
+    rows = pack([[0, 1, 0, 1, 1], [0, 0, 1, 1, 0]])
+    top = [0, 0, 0, 1, 1]  # the row with just a is seen both ways
+    for counts, expected in [([90, 60, 90, 90, 5], "ab"), ([90, 5, 90, 90, 60], "a")]:
+        result = search(FailureTable.from_columns("ab", rows, top, counts))
+        assert (sorted(result.tree.events), result.errors) == (list(expected), 5)
+
+
+def test_the_front_trades_size_for_errors_and_holds_the_chosen_tree():
+    table = simulate(random_tree(Shape(15), 2), 5000, noise=0.05, seed=1)
+    result = search(table)
+    assert len(result.front) > 5
+    assert all(a.size < b.size and a.errors > b.errors for a, b in pairwise(result.front))
+    assert all(table.errors(point.tree) == point.errors for point in (result, *result.front))
+    assert result.tree in [point.tree for point in result.front]
+
+
+def test_threads_change_nothing():
+    table = simulate(random_tree(Shape(25, voting=0.3), 5), 3000, noise=0.05, decoys=5, seed=1)
+    one, two = (search(table, seed=4, jobs=jobs) for jobs in (1, 2))
+    assert replace(one, seconds=0) == replace(two, seconds=0)
+
+
+@pytest.mark.parametrize("how", ["time limit", "ctrl-c"])
+def test_a_search_cut_short_gives_its_best_and_says_so(how):
+    table = simulate(random_tree(Shape(60), 1), 20_000, noise=0.02, seed=1)
+    if how == "time limit":
+        result = search(table, time_limit=1e-6)
+    else:
+        result = search(
+            table, callback=lambda at: at.generation or signal.raise_signal(signal.SIGINT)
+        )
+    assert result.cut_short
+    assert result.tree.events
+    assert table.errors(result.tree) == result.errors
+
+
+@pytest.mark.parametrize(
+    ("rule", "message"),
+    [
+        (lambda e, chance: chance < 0, "constant"),
+        (lambda e, chance: chance < 2, "constant"),
+        (lambda e, chance: chance < 0.5, "unrelated"),
+        (lambda e, chance: chance < 0.05, "unrelated"),
+        (lambda e, chance: ~e[1], 'falls when "e1" occurs'),
+        (lambda e, chance: (e[0] & ~e[3]) ^ (chance < 0.03), 'falls when "e3" occurs'),
+        (lambda e, chance: e[0] ^ e[1], "falls when"),
+        (lambda e, chance: (e[0] & e[1] | e[2]) & (chance < 0.4), "raise the odds.*OR\\("),
+        (lambda e, chance: e[0] & (chance < 0.15), "raise the odds.* e0 fails"),
+    ],
+)
+@pytest.mark.parametrize("events", [6, 30])
+def test_says_where_no_tree_fits(rule, message, events):
+    with pytest.raises(NoTreeFitsError, match=message):
+        search(observed(rule, events=events))
+
+
+def test_notes_an_event_that_prevents_a_few_failures():
+    result = search(observed(lambda e, _: e[0] | e[1] & e[2] & e[3] & e[4] & ~e[5]))
+    assert 'falls when "e5" occurs' in result.notes[0]
+
+
+def test_notes_columns_that_cannot_be_told_apart():
+    columns = np.random.default_rng(0).random((3, 500)) < 0.5
+    table = FailureTable.from_columns("abcd", pack(columns[[0, 1, 2, 0]]), columns[0] & columns[1])
+    assert search(table).notes[0].startswith('"a", "d" are equal in every row')
+
+
+def test_a_short_clean_log_gets_its_exact_tree():
+    result = search(observed(lambda e, _: e[0] | e[1] & e[4], rows=14, events=5, seed=1))
+    assert result.errors == 0
+
+
+@pytest.mark.parametrize(
+    ("file", "size"),
+    [
+        ("MPPS.mat", 14),
+        ("covid_19.mat", 13),
+        ("symlearn_tree.csv", 16),
+        ("GPT_12BE_10G.csv", 20),
+        ("container_seal_design_noise_0_0sfv.mat", 10),
+        ("presure_tank_noise_0_0sfv.mat", 9),
+        ("spread_monitoring_system_noise_0_0sfv.mat", 14),
+        ("simple_case_OR.mat", 11),
+        ("monopropellant_propulsion_system_noise_0_3sfv.mat", 14),
+        ("A5.mat", 16),
+        ("I2.mat", 25),
+    ],
+)
+def test_published_tables(shared, file, size):
+    result = search(read_table(shared / "published" / file))
+    assert (result.errors, result.size) == (0, size)
+
+
+@pytest.mark.parametrize("number", [1, 2, 3])
+def test_few_rows(shared, number):
+    truth = read_tree(shared / "recovery" / f"few-rows-{number}.dft")
+    result = search(simulate(truth, 2000, noise=0.02, decoys=10, seed=1))
+    assert error(result.tree, truth, decoys=10) <= 0.02
+    assert result.size <= 1.1 * truth.size
