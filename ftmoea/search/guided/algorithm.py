@@ -25,7 +25,8 @@ from ftmoea.search.result import Candidate, Result
 
 _LARGE = 2**16  # words in all columns, from which two lineages do instead of four
 _LEAST_TURN = 300_000  # the work of a lineage in a generation
-_PATIENCE = 12_000_000  # a lineage's work without a better tree, unless lives agree on the best
+# Unless lives agree, the search waits for a better tree for so many generations, or so much work.
+_PATIENCE, _PATIENT_WORK = 60, 120_000_000
 _FEW_ERRORS = 10  # nodes' worth of bits: up to here, a tree without errors is looked for too
 _FEW_ROWS = "The tree explains every observation, but there are so few that part may be chance."
 
@@ -164,8 +165,8 @@ class _Converged(Termination):
         costs = [cost for lineage in search.lineages for cost in lineage.finished]
         agreeing = sum(cost < best + ROUNDING for cost in costs)
         idle = search.generations - search.improved
-        patience = _PATIENCE / search.turn
-        agreed = min(agreeing / 2, max(agreeing / 8, 4 * idle / patience))
+        patience = min(_PATIENCE, _PATIENT_WORK / search.turn)
+        agreed = min(agreeing / 2, max(agreeing / 8, 8 * idle / patience))
         stood = idle / max(patience, search.improved / 2)
         return max(agreed, stood if agreeing or len(costs) >= 2 * len(search.lineages) else 0.0)
 

@@ -5,11 +5,12 @@ import numpy as np
 from ftmoea.data.packing import Words
 from ftmoea.search import operators
 from ftmoea.search.bits import Ints, Stream, below, inner, kernel, uniform
-from ftmoea.search.genome import ALWAYS, AND, NEVER, OR, Genome, arity_of, is_gate, kind_of
+from ftmoea.search.genome import ALWAYS, AND, NEVER, OR, Genome, arity_of, gate, is_gate, kind_of
 from ftmoea.search.guided.rewriting import (
     links,
     put,
     subtree_hashes,
+    threshold_of,
     tidy,
     voting_gate,
 )
@@ -21,14 +22,19 @@ def shake(tree: Genome, stream: Stream) -> tuple[Genome, int, int]:
     ends, parents = links(tree)
     hashes = subtree_hashes(tree, ends)
     node = _aim(parents, hashes, stream)
-    out, move = np.empty(len(tree) + 1, np.int32), below(stream, 8)
+    out, move = np.empty(len(tree) + 1, np.int32), below(stream, 9)
     if move < 3 or node == 0:
         length = _cut(tree, ends, parents, hashes, node, move == 0, out, stream)
+        return tidy(out[:length]), node, ends[node]
+    if move < 5:  # the node takes its parent's place
+        node, part = parents[node], tree[node : ends[node]]
     else:
-        inside = node
-        node = parents[node] if move < 5 or not is_gate(tree[node]) else node
-        part = tree[inside : ends[inside]] if move < 5 else _mutate(tree[node : ends[node]], stream)
-        length = put(out, put(out, put(out, 0, tree[:node]), part), tree[ends[node] :])
+        node = node if is_gate(tree[node]) else parents[node]
+        if move == 5 and node > 0 and kind_of(tree[parents[node]]) <= OR:
+            node, part = parents[node], _enfranchise(tree, ends, parents[node], node)
+        else:
+            part = _mutate(tree[node : ends[node]], stream)
+    length = put(out, put(out, put(out, 0, tree[:node]), part), tree[ends[node] :])
     return tidy(out[:length]), node, ends[node]
 
 
@@ -70,6 +76,21 @@ def _cut(
             out[length], node = tree[node], node + 1
         length += 1
     return length
+
+
+@kernel
+def _enfranchise(tree: Genome, ends: Ints, above: int, node: int) -> Genome:
+    """The subtree at `above`, with the gate `node`'s siblings made into one more of its inputs.
+
+    OR(a,b,AND(c,d)) becomes VOT2(OR(a,b),c,d). A voting gate that was learnt as ANDs and ORs is
+    one such move and one pruning away.
+    """
+    out, kind = np.empty(ends[above] - above, np.int32), kind_of(tree[above])
+    out[0] = voting_gate(threshold_of(tree[node]) + (kind == AND), arity_of(tree[node]) + 1)
+    out[1] = gate(kind, arity_of(tree[above]) - 1)
+    length = put(out, put(out, 2, tree[above + 1 : node]), tree[ends[node] : ends[above]])
+    put(out, length, tree[node + 1 : ends[node]])
+    return out
 
 
 @kernel
