@@ -4,6 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
+from ftmoea.data import FailureTable
 from ftmoea.data.packing import transpose, unpack
 from ftmoea.errors import NoTreeFitsError
 from ftmoea.search.bits import Stream
@@ -11,7 +12,7 @@ from ftmoea.search.genome import decode
 from ftmoea.search.guided.cost import dearer, error_bits
 from ftmoea.search.guided.descent import sweep_once
 from ftmoea.search.guided.fit import Fit, bits_of, errors_of, is_constant
-from ftmoea.search.guided.problem import Problem
+from ftmoea.search.guided.problem import EXACT, Problem
 from ftmoea.tree.names import printable, quote
 
 _SHORT = 30  # nodes: the largest tree that a message spells out
@@ -29,6 +30,8 @@ def check_monotone(problem: Problem, fit: Fit, stream: Stream) -> tuple[str, ...
     columns = np.concatenate([evidence.columns, ~evidence.columns])
     both = evidence._replace(columns=columns, rows=transpose(columns))
     code, free = dearer(problem.code, 1.5), fit  # dear enough that chance buys no node
+    if is_constant(fit) and _is_small_truth_table(problem.table):
+        code = code._replace(toll=EXACT)
     for _ in range(_SWEEPS):
         before = bits_of(code, free)
         free = sweep_once(both, code, free, stream, moving=False, voting=False).fit
@@ -94,6 +97,11 @@ def note_twins(problem: Problem, fit: Fit) -> tuple[str, ...]:
         for alike in twins.values()
         if len(alike) > 1 and used.intersection(alike)
     )
+
+
+def _is_small_truth_table(table: FailureTable) -> bool:
+    """Such a table states a function, though it has too few rows to pay for any tree."""
+    return table.is_complete and table.rows <= 32 and not table.dissent.any()
 
 
 def _listed(names: list[str]) -> str:

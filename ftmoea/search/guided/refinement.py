@@ -19,7 +19,8 @@ _PART = 100  # nodes: the largest subtree that is refined by itself
 _CORE = 24  # rows from each site
 _PATIENCE = 3  # shakes in vain, for each node
 _MOST_WASTE = 60_000_000  # work in vain, which is what ends it on a large tree
-_BATCH = 16  # shakes between pauses
+_MOST_SWEEPS = 24  # to mend one shake
+_BATCH, _BATCH_NODES = 16, 3000  # shakes, or nodes swept, between pauses
 
 
 def refine(evidence: Evidence, code: Code, fit: Fit, stream: Stream) -> Stage:
@@ -101,7 +102,9 @@ def _explore(
         bargain = 2 * code.leaf if below(stream, 2) else np.inf
         effort = Effort(128, bargain, below(stream, 2) == 0, 0.2, fit.wrong)
         cost = np.inf
-        while _key(tree) != own:
+        for _ in range(_MOST_SWEEPS):
+            if _key(tree) == own:
+                break
             mended, nodes = (
                 sweep(evidence, allowed, code, effort, tree, stream),
                 nodes + len(tree) + 8,
@@ -111,7 +114,9 @@ def _explore(
                     return tree, shakes, nodes
                 break
             tree, cost = mended.tree, bits_of(code, mended)
-    return fit.tree[:0], _BATCH, nodes
+        if nodes > _BATCH_NODES:
+            break
+    return fit.tree[:0], shakes, nodes
 
 
 @kernel

@@ -45,10 +45,15 @@ def sample_sites(evidence: Evidence, tree: Genome, wanted: Ints, stream: Stream)
 
 @lean
 def add_sample(chosen: Words, rows: Words, wanted: int, stream: Stream) -> None:
-    """Add about `wanted` of `rows` to `chosen`, by evenly spaced words."""
-    step = max(1.0, count(rows) / wanted) if wanted else np.inf
+    """Add about `wanted` of `rows` to `chosen`, by evenly spaced words, and at least one word."""
+    if not wanted:
+        return
+    words = 0
+    for word in range(len(rows)):
+        words += rows[word] != 0
+    step = max(1.0, min(count(rows) / wanted, words))
     due = uniform(stream) * step
-    for word in range(len(rows) if wanted else 0):
+    for word in range(len(rows)):
         due -= rows[word] != 0
         if due < 0:
             chosen[word] |= rows[word]

@@ -13,6 +13,8 @@ from ftmoea.search.guided.library import Library
 from ftmoea.search.guided.rewriting import factor, subtree_hashes
 from ftmoea.search.guided.signals import Signals, observe, propagate, site
 
+_MOST_COPIES = 6  # a piece that occurs more often is not misplaced, but shared
+
 
 @kernel
 def sweep(
@@ -43,10 +45,13 @@ def sweep(
         # A piece may belong here instead of where it was, so try removing it from there.
         changes = [node]
         for piece in edits.pieces[edits.starts[node] : edits.ends[node]]:
+            others = len(changes)
             for source in range(1, len(tree)):
                 untouched = source != node and edits.active[source] < 0
                 if untouched and hashes[source] == library.hashes[piece]:
                     changes.append(len(tree) + source)
+            if len(changes) > others + _MOST_COPIES:
+                del changes[others:]
         best = fit
         for edit in changes:
             switch(evidence, library, signals, edits, edit % len(tree), edit, scratch.rows)

@@ -136,6 +136,18 @@ def test_says_where_no_tree_fits(rule, message, events):
         search(observed(rule, events=events))
 
 
+@pytest.mark.parametrize("top", [[0, 1, 0, 0], [0, 1, 1, 0], [1, 1, 0, 0]])
+def test_says_so_for_a_small_truth_table_too(top):
+    table = FailureTable.from_columns("ab", pack([[0, 1, 0, 1], [0, 0, 1, 1]]), top)
+    with pytest.raises(NoTreeFitsError, match=r'falls when.*"b"'):
+        search(table)
+
+
+def test_a_large_table_of_noise_gets_no_tree():
+    with pytest.raises(NoTreeFitsError, match="unrelated"):
+        search(observed(lambda e, chance: chance < 0.3, rows=50_000, events=60))
+
+
 def test_notes_an_event_that_prevents_a_few_failures():
     result = search(observed(lambda e, _: e[0] | e[1] & e[2] & e[3] & e[4] & ~e[5]))
     assert 'falls when "e5" occurs' in result.notes[0]
