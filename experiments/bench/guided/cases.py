@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from math import inf
 from pathlib import Path
 
 from ftmoea.data.simulate import draw
@@ -20,6 +21,7 @@ class Case:
     noise: float = 0.02
     decoys: int = 0
     group: str = "recovery"  # or the quantity that a sweep varies
+    peers: float = inf  # how many of its trees they learn too
 
 
 def _shape(events: int) -> Shape:
@@ -33,8 +35,8 @@ CASES = (
     Case("rare", replace(_shape(50), top_probability=0.02), 100_000, noise=0.002),
     Case("voting", replace(_shape(50), voting=0.3), 100_000),
     Case("large", _shape(100), 100_000),
-    Case("huge", _shape(300), 200_000),
-    Case("giant", _shape(1000), 500_000, noise=0.01),
+    Case("huge", _shape(300), 200_000, peers=1),  # boosting takes minutes
+    Case("giant", _shape(1000), 500_000, noise=0.01, peers=0),  # they would need 4 GB
     Case("wide", replace(_shape(100), widths=(6, 14)), 50_000, group="unlike"),
     Case("chain", replace(_shape(40), depth_bias=0.9), 50_000, group="unlike"),
     Case("shared", replace(_shape(50), shared=0.2), 50_000, group="unlike"),
@@ -48,14 +50,15 @@ def generated(repeats: int) -> Iterator[tuple[Case, str, FaultTree]]:
     """Each case with fresh trees, and their names."""
     for case in CASES:
         for seed in range(1, repeats + 1):
-            yield case, f"seed {seed}", random_tree(case.shape, seed)
+            left = replace(case, peers=case.peers - seed + 1)
+            yield left, f"seed {seed}", random_tree(case.shape, seed)
 
 
 def given(folder: Path) -> Iterator[tuple[Case, str, FaultTree]]:
     """The trees of a folder that are named after a case, as in small-1.dft."""
     for case in CASES:
         for path in sorted(folder.glob(f"{case.name}-*.dft")):
-            yield replace(case, group="given"), path.stem, read_tree(path)
+            yield replace(case, group="given", peers=0), path.stem, read_tree(path)
 
 
 def industrial(folder: Path, most_events: int = 150) -> Iterator[tuple[Case, str, FaultTree]]:

@@ -49,7 +49,7 @@ def _fitted(model: Any, rows: Rows, test: FailureTable) -> Outcome:
         model.fit(features, top)
         seconds = perf_counter() - began
         wrong = model.predict(unpack(test.columns, test.rows).T) != unpack(test.top, test.rows)
-    return Outcome(test.counts[wrong].sum() / test.observations, seconds)
+    return Outcome(int(test.counts[wrong].sum()) / test.observations, seconds)
 
 
 def guided_search(rows: Rows, test: FailureTable) -> Outcome:

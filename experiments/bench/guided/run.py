@@ -17,21 +17,15 @@ from ftmoea.data.simulate import draw, simulate
 from ftmoea.output import atomic
 from ftmoea.tree import FaultTree
 
-_MOST_CELLS = 10**8  # for the peers: scikit-learn holds 8 bytes a cell
-_MOST_CELLS_AGAIN = 2 * 10**6  # above this, the slow peers learn a case's first tree only
-
 
 def measurements(trees: Iterable[tuple[cases.Case, str, FaultTree]]) -> Iterator[dict[str, Any]]:
-    compared = set()
     for case, name, tree in trees:
         rows = draw(tree, case.rows, noise=case.noise, decoys=case.decoys, seed=1)
         test = simulate(tree, summary.TEST_ROWS, decoys=case.decoys, seed=2)
-        most = _MOST_CELLS_AGAIN if case.name in compared else _MOST_CELLS
-        compared.add(case.name)
         facts = {"group": case.group, "case": case.name, "tree": name, "true_size": tree.size}
         facts |= {"events": len(tree.events), "rows": case.rows, "noise": case.noise}
         for method, learn in METHODS.items():
-            if method == "guided search" or len(tree.events) * case.rows <= most:
+            if method == "guided search" or case.peers > 0:
                 outcome = learn(rows, test)
                 print(f"{case.name}, {name}, {method}: {outcome}", file=sys.stderr)
                 yield {**facts, "method": method, **asdict(outcome)}

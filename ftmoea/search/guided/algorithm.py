@@ -14,7 +14,7 @@ from ftmoea.search.guided import diagnosis
 from ftmoea.search.guided.cost import error_bits
 from ftmoea.search.guided.descent import constant, polish
 from ftmoea.search.guided.fit import ROUNDING, Fit, bits_of, errors_of, is_constant, measure
-from ftmoea.search.guided.front import Front, prunings
+from ftmoea.search.guided.front import Front, in_order, prunings
 from ftmoea.search.guided.lineage import Lineage
 from ftmoea.search.guided.problem import EXACT, Problem
 from ftmoea.search.guided.refinement import refine
@@ -143,7 +143,7 @@ class Guided(Search):
         return exact if not errors_of(code, exact) and naming <= listing else None
 
     def _candidate(self, fit: Fit) -> Candidate:
-        return Candidate(decode(fit.tree, self.table.events), self._errors(fit))
+        return Candidate(decode(in_order(fit.tree), self.table.events), self._errors(fit))
 
     def _errors(self, fit: Fit) -> int:
         if self.task.code.toll and errors_of(self.task.code, fit):  # the evidence counts rows

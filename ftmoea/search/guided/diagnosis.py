@@ -13,7 +13,7 @@ from ftmoea.search.guided.cost import dearer, error_bits
 from ftmoea.search.guided.descent import sweep_once
 from ftmoea.search.guided.fit import Fit, bits_of, errors_of, is_constant
 from ftmoea.search.guided.problem import EXACT, Problem
-from ftmoea.tree.names import printable, quote
+from ftmoea.tree.names import listing, printable
 
 _SHORT = 30  # nodes: the largest tree that a message spells out
 _SWEEPS = 6  # enough to show that negated events help, if not to find their best tree
@@ -41,7 +41,7 @@ def check_monotone(problem: Problem, fit: Fit, stream: Stream) -> tuple[str, ...
     mended = errors_of(code, fit) - errors_of(code, free)
     if not negated or mended <= 0 or bits_of(code, free) > bits_of(code, fit) - code.leaf:
         return ()
-    finding = f"the top event falls when {'one of ' * (len(negated) > 1)}{_listed(negated)} occurs"
+    finding = f"the top event falls when {'one of ' * (len(negated) > 1)}{listing(negated)} occurs"
     if is_constant(fit) or mended >= min(code.failures, code.survivals) / 5:
         raise NoTreeFitsError(
             f"no fault tree fits: {finding}, and in a fault tree an event never prevents a "
@@ -63,7 +63,7 @@ def check_decisive(problem: Problem, chosen: Fit, hint: Fit) -> None:
     if errors_of(code, chosen) and told > max(4 * code.leaf, 3 * (blind - bits_of(code, chosen))):
         tree = decode(hint.tree, problem.table.events)
         if len(hint.tree) > _SHORT:
-            subject = f"a tree over {_listed(list(tree.events))}"
+            subject = f"a tree over {listing(tree.events)}"
         else:
             subject = printable(str(tree))
         fails = unpack(problem.table.predict(tree), problem.table.rows)
@@ -92,7 +92,7 @@ def note_twins(problem: Problem, fit: Fit) -> tuple[str, ...]:
         twins[hash(column.tobytes())].append(event)
     used = set(fit.tree.tolist())
     return tuple(
-        f"{_listed([table.events[event] for event in alike])} are equal in every row, "
+        f"{listing([table.events[event] for event in alike])} are equal in every row, "
         "so the table cannot tell which belongs in the tree."
         for alike in twins.values()
         if len(alike) > 1 and used.intersection(alike)
@@ -102,7 +102,3 @@ def note_twins(problem: Problem, fit: Fit) -> tuple[str, ...]:
 def _is_small_truth_table(table: FailureTable) -> bool:
     """Such a table states a function, though it has too few rows to pay for any tree."""
     return table.is_complete and table.rows <= 32 and not table.dissent.any()
-
-
-def _listed(names: list[str]) -> str:
-    return ", ".join(map(quote, names[:5])) + " and others" * (len(names) > 5)

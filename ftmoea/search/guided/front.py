@@ -1,10 +1,11 @@
 """The error-size front: for each size, the tree with the fewest errors that was met."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 
-from ftmoea.search.genome import ALWAYS, NEVER, Genome
+from ftmoea.search.genome import ALWAYS, NEVER, Genome, arity_of
 from ftmoea.search.guided.evidence import Evidence
 from ftmoea.search.guided.fit import Fit, measure
 from ftmoea.search.guided.rewriting import links, tidy
@@ -43,3 +44,14 @@ def prunings(evidence: Evidence, tree: Genome) -> Iterator[Fit]:
             cut[node], kept[node + 1 : ends[node]] = NEVER if falling else ALWAYS, False
         tree = tidy(cut[kept])
         yield measure(evidence, tree)
+
+
+def in_order(tree: Genome) -> Genome:
+    """The tree as people read it: a gate's events first, and all by their first column."""
+    subtrees: list[tuple[int, list[int]]] = []  # each with its first column
+    for node in reversed(tree.tolist()):
+        inputs = [subtrees.pop() for _ in range(arity_of(node))]
+        inputs.sort(key=lambda subtree: (len(subtree[1]) > 1, subtree))
+        first = min((column for column, _ in inputs), default=node)
+        subtrees.append((first, [node, *chain.from_iterable(nodes for _, nodes in inputs)]))
+    return np.array(subtrees[0][1], np.int32)

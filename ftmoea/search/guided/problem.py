@@ -28,8 +28,7 @@ class Problem:
         """A complete, monotone table must be explained in full, so its counts play no part."""
         events, top = len(table.events), unpack(table.top, table.rows).astype(np.int64)
         exact = table.is_complete and not table.dissent.any() and is_monotone(table.top, events)
-        failures = top if exact else table.failures
-        survivals = 1 - top if exact else table.counts - failures
+        failures, survivals = (top, 1 - top) if exact else table.outcomes
         if not failures.any() or not survivals.any():
             raise NoTreeFitsError(
                 "no fault tree fits: the top event is constant "

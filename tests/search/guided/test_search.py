@@ -79,6 +79,11 @@ def test_recovers_a_tree_from_noisy_rows(shape, rows, noise, decoys):
     assert not result.notes
 
 
+def test_inputs_come_in_the_order_of_the_columns():
+    table = complete_table(parse_expression("OR(AND(f,OR(g,b)),VOT2(e,a,c),d)"))
+    assert str(search(table).tree) == "OR(d,VOT2(a,c,e),AND(f,OR(b,g)))"
+
+
 def test_counts_are_weights():
     rows = pack([[0, 1, 0, 1, 1], [0, 0, 1, 1, 0]])
     top = [0, 0, 0, 1, 1]  # the row with just a is seen both ways
@@ -123,8 +128,8 @@ def test_a_search_cut_short_gives_its_best_and_says_so(how):
         (lambda e, chance: chance < 2, "constant"),
         (lambda e, chance: chance < 0.5, "unrelated"),
         (lambda e, chance: chance < 0.05, "unrelated"),
-        (lambda e, chance: ~e[1], 'falls when "e1" occurs'),
-        (lambda e, chance: (e[0] & ~e[3]) ^ (chance < 0.03), 'falls when "e3" occurs'),
+        (lambda e, chance: ~e[1], "falls when 'e1' occurs"),
+        (lambda e, chance: (e[0] & ~e[3]) ^ (chance < 0.03), "falls when 'e3' occurs"),
         (lambda e, chance: e[0] ^ e[1], "falls when"),
         (lambda e, chance: (e[0] & e[1] | e[2]) & (chance < 0.4), "raise the odds.*OR\\("),
         (lambda e, chance: e[0] & (chance < 0.15), "raise the odds.* e0 fails"),
@@ -139,7 +144,7 @@ def test_says_where_no_tree_fits(rule, message, events):
 @pytest.mark.parametrize("top", [[0, 1, 0, 0], [0, 1, 1, 0], [1, 1, 0, 0]])
 def test_says_so_for_a_small_truth_table_too(top):
     table = FailureTable.from_columns("ab", pack([[0, 1, 0, 1], [0, 0, 1, 1]]), top)
-    with pytest.raises(NoTreeFitsError, match=r'falls when.*"b"'):
+    with pytest.raises(NoTreeFitsError, match=r"falls when.*'b'"):
         search(table)
 
 
@@ -150,13 +155,13 @@ def test_a_large_table_of_noise_gets_no_tree():
 
 def test_notes_an_event_that_prevents_a_few_failures():
     result = search(observed(lambda e, _: e[0] | e[1] & e[2] & e[3] & e[4] & ~e[5]))
-    assert 'falls when "e5" occurs' in result.notes[0]
+    assert "falls when 'e5' occurs" in result.notes[0]
 
 
 def test_notes_columns_that_cannot_be_told_apart():
     columns = np.random.default_rng(0).random((3, 500)) < 0.5
     table = FailureTable.from_columns("abcd", pack(columns[[0, 1, 2, 0]]), columns[0] & columns[1])
-    assert search(table).notes[0].startswith('"a", "d" are equal in every row')
+    assert search(table).notes[0].startswith("'a', 'd' are equal in every row")
 
 
 def test_a_short_clean_log_gets_its_exact_tree():
