@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ftmoea.data import FailureTable
 from ftmoea.data.packing import Words
 from ftmoea.search.bits import NONE, Floats, Ints, inner, lean, popcount
 
@@ -10,11 +11,18 @@ _ONE = np.uint64(1)
 _LACKING = np.array([(2**64 - 1) // (2**2**event + 1) for event in range(6)], np.uint64)
 
 
-def is_monotone(output: Words, events: int) -> bool:
-    """Whether one more event never undoes a failure."""
-    above = np.empty_like(output)
-    _above(output, events, above)
-    return not (above & ~output).any()
+def why_not_monotone(table: FailureTable) -> str | None:
+    """Why the table does not state a whole monotone function, or None if it does."""
+    events = len(table.events)
+    if not table.is_complete:
+        return f"it lists only {table.rows:,} of the 2^{events} combinations of its events"
+    if table.dissent.any():
+        return "it is noisy: observations of the same events disagree on the top event"
+    above = np.empty_like(table.top)
+    _above(table.top, events, above)
+    if (above & ~table.top).any():
+        return "it is noisy or not monotone: in some row, one more event undoes the top event"
+    return None
 
 
 def gram_matrix(output: Words, events: int) -> Floats:

@@ -8,7 +8,7 @@ import numpy as np
 from ftmoea.data import FailureTable
 from ftmoea.data.packing import unpack
 from ftmoea.errors import NoTreeFitsError
-from ftmoea.search.cut_sets import is_monotone
+from ftmoea.search.cut_sets import why_not_monotone
 from ftmoea.search.guided.cost import Code
 from ftmoea.search.guided.evidence import Evidence, lay_out, totals
 
@@ -27,7 +27,7 @@ class Problem:
     def of(cls, table: FailureTable, seed: int) -> "Problem":
         """A complete, monotone table must be explained in full, so its counts play no part."""
         events, top = len(table.events), unpack(table.top, table.rows).astype(np.int64)
-        exact = table.is_complete and not table.dissent.any() and is_monotone(table.top, events)
+        exact = why_not_monotone(table) is None
         failures, survivals = (top, 1 - top) if exact else table.outcomes
         if not failures.any() or not survivals.any():
             raise NoTreeFitsError(

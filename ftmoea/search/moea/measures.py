@@ -74,13 +74,8 @@ class Reference:
     @cached_property
     def why_no_cut_sets(self) -> str | None:
         """Why the table has no known minimal cut sets, or None if it has."""
-        table, events = self.table, len(self.table.events)
-        if not table.is_complete:
-            return f"it lists only {table.rows:,} of the 2^{events} combinations of its events"
-        if self.dissent:
-            return "it is noisy: observations of the same events disagree on the top event"
-        if not cut_sets.is_monotone(table.top, events):
-            return "it is noisy or not monotone: in some row, one more event undoes the top event"
+        if reason := cut_sets.why_not_monotone(self.table):
+            return reason
         if not self.class_sizes.all():
             return "its top event is constant"
         return None
