@@ -53,8 +53,9 @@ def _shake_and_mend(evidence: Evidence, code: Code, fit: Fit, stream: Stream) ->
         chosen = evidence.present.copy()
     core, idle, wasted = restrict(evidence, chosen), 0, 0
     local, library = narrowed(code, core), stock(core, fit.tree, code)
+    on_core = measure(core, fit.tree)
     while idle < _PATIENCE * (len(fit.tree) + 2) and wasted < _MOST_WASTE:
-        tree, shakes, nodes = _explore(core, library, local, measure(core, fit.tree), stream)
+        tree, shakes, nodes = _explore(core, library, local, on_core, stream)
         work = work_of(core, nodes)
         idle, wasted = idle + shakes, wasted + work
         if len(tree):
@@ -69,6 +70,7 @@ def _shake_and_mend(evidence: Evidence, code: Code, fit: Fit, stream: Stream) ->
                 add_sample(chosen, (rival.wrong ^ fit.wrong) & ~chosen, _CORE, stream)
                 core = restrict(evidence, chosen)
             local, library = narrowed(code, core), stock(core, fit.tree, code)
+            on_core = measure(core, fit.tree)
             work += STOCKING + 3 * work_of(core, len(tree))
         yield Step(fit, work)
     return fit
@@ -105,10 +107,8 @@ def _explore(
         for _ in range(_MOST_SWEEPS):
             if _key(tree) == own:
                 break
-            mended, nodes = (
-                sweep(evidence, allowed, code, effort, tree, stream),
-                nodes + len(tree) + 8,
-            )
+            mended = sweep(evidence, allowed, code, effort, tree, stream)
+            nodes += len(tree) + 8
             if bits_of(code, mended) > cost - ROUNDING:
                 if cost < bits_of(code, fit) + ROUNDING:
                     return tree, shakes, nodes
